@@ -1,0 +1,1 @@
+"""Word sets and topic models from raw text, on a laptop or a Spark cluster."""

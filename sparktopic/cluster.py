@@ -1,0 +1,134 @@
+"""`Partitions` on Spark. Every RDD and broadcast call of the package is in this file."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
+from operator import iadd, itemgetter
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+from pyspark import RDD, StorageLevel, cloudpickle
+from pyspark.serializers import CPickleSerializer
+from pyspark.sql import DataFrame
+
+from sparktopic.errors import InputError, input_errors_from_executors
+from sparktopic.partitions import Partitions
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+# Up to this many tasks send their sums straight to the driver, which saves a stage.
+_DIRECT_TASKS = 4
+
+
+class SparkPartitions(Partitions[T]):
+    """An RDD whose records are large items."""
+
+    def __init__(self, rdd: RDD[T]) -> None:
+        self._rdd = rdd
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: DataFrame,
+        function: Callable[[Iterator[pa.RecordBatch]], Iterable[T]],
+        partitions: int | None = None,
+    ) -> SparkPartitions[T]:
+        """Make items from each partition's Arrow batches, over `partitions` or all the cores."""
+        require_classic(frame)
+        context = frame.sparkSession.sparkContext
+
+        def pickled(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for item in function(iter(batches)):
+                payload = pickle.dumps(item, pickle.HIGHEST_PROTOCOL)
+                yield pa.record_batch([pa.array([payload], pa.binary())], ["item"])
+
+        with input_errors_from_executors():
+            if partitions:
+                frame = frame.repartition(partitions)
+            elif frame.rdd.getNumPartitions() < context.defaultParallelism:
+                frame = frame.repartition(context.defaultParallelism)
+        # The JVM's byte arrays already are pickled records. Wrapping them saves the trip through
+        # a second Python worker that `DataFrame.rdd` would make.
+        items = frame.mapInArrow(pickled, "item binary")._jdf
+        binary = context._jvm.org.apache.spark.sql.Encoders.BINARY()  # type: ignore[union-attr]
+        return cls(RDD(getattr(items, "as")(binary).javaRDD(), context, CPickleSerializer()))
+
+    @property
+    def cores(self) -> int:
+        context = self._rdd.context
+        per_task = int(context.getConf().get("spark.task.cpus", "1"))
+        return max(1, context.defaultParallelism // per_task)
+
+    def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> Partitions[U]:
+        return SparkPartitions(self._rdd.mapPartitions(lambda items: function(iter(items))))
+
+    def shuffle(self: SparkPartitions[tuple[int, U]], count: int) -> Partitions[U]:
+        return SparkPartitions(self._rdd.partitionBy(count, int).values())
+
+    def collect(self) -> list[T]:
+        with input_errors_from_executors():
+            return self._rdd.collect()
+
+    def sum(self, function: Callable[[Iterator[T]], np.ndarray]) -> np.ndarray:
+        shape_of_nothing = function(iter(()))
+        tasks = min(self.cores, self._rdd.getNumPartitions())
+        if not tasks:
+            return shape_of_nothing
+        rdd = self._rdd.coalesce(tasks) if tasks < self._rdd.getNumPartitions() else self._rdd
+        shared = rdd.context.broadcast(cloudpickle.dumps(function))
+        try:
+            sums = rdd.mapPartitions(lambda items: [pickle.loads(shared.value)(iter(items))])
+            if tasks <= _DIRECT_TASKS and 2 * tasks * shape_of_nothing.nbytes < self.result_limit:
+                return reduce(iadd, SparkPartitions(sums).collect())
+            return _sum_by_slice(sums, tasks).reshape(shape_of_nothing.shape)
+        finally:
+            shared.destroy()
+
+    @property
+    def result_limit(self) -> float:
+        """`spark.driver.maxResultSize` in bytes: the most that one job can send to the driver."""
+        conf = self._rdd.context._jsc.sc().conf()
+        return conf.getSizeAsBytes("spark.driver.maxResultSize", "1g") or float("inf")
+
+    def cache(self) -> Partitions[T]:
+        self._rdd.persist(StorageLevel.MEMORY_AND_DISK)
+        return self
+
+    def checkpoint(self) -> Partitions[T]:
+        # Without its history a lost partition cannot be computed again, so keep two copies.
+        self._rdd.persist(StorageLevel.MEMORY_AND_DISK_2).localCheckpoint()
+        with input_errors_from_executors():
+            self._rdd.count()
+        return self
+
+    def release(self) -> None:
+        self._rdd.unpersist()
+
+
+def _sum_by_slice(arrays: RDD[np.ndarray], slices: int) -> np.ndarray:
+    """Add arrays on the executors, slice by slice in partition order; collect one flat copy."""
+
+    def cut(index: int, items: Iterable[np.ndarray]) -> Iterator[tuple[int, Any]]:
+        for array in items:
+            for key, piece in enumerate(np.array_split(array.ravel(), slices)):
+                yield key, (index, piece)
+
+    def add(pieces: Iterable[tuple[int, np.ndarray]]) -> list[np.ndarray]:
+        return [reduce(np.add, (piece for _, piece in sorted(pieces, key=itemgetter(0))))]
+
+    pieces = SparkPartitions(arrays.mapPartitionsWithIndex(cut)).shuffle(slices)
+    return np.concatenate(pieces.map_partitions(add).collect())
+
+
+def require_classic(frame: DataFrame) -> None:
+    """Refuse a Spark Connect DataFrame, which has no RDDs or broadcasts to train with."""
+    if type(frame).__module__.startswith("pyspark.sql.connect"):
+        raise InputError(
+            "Training needs classic Spark, and this DataFrame comes from Spark Connect, which has "
+            "no RDDs. Fit with spark-submit or on a dedicated cluster and save the model; "
+            "transform works over Spark Connect."
+        )

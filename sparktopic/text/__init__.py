@@ -1,0 +1,1 @@
+"""From text to cached blocks of token ids."""

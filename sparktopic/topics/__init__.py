@@ -1,0 +1,1 @@
+"""Topic models: the E-step kernel, the EM schedule, estimators and fitted models."""
