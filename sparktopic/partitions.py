@@ -53,6 +53,12 @@ class Partitions(ABC, Generic[T]):
         """Apply `function` to each item. May be lazy."""
         return self.map_partitions(lambda items: map(function, items))
 
+    def to_driver(self) -> Partitions[T]:
+        """The same items in this process, where a step costs no synchronisation."""
+        local = LocalPartitions(self.collect())
+        self.release()
+        return local
+
     def cache(self) -> Partitions[T]:
         """Keep the items once they are computed, until `release`."""
         return self

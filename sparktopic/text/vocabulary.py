@@ -1,0 +1,153 @@
+"""Choosing the words that a model knows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sparktopic.errors import InputError
+from sparktopic.jit import kernel
+from sparktopic.partitions import Partitions
+from sparktopic.text.repeats import mask_repeats
+from sparktopic.text.settings import TextSettings
+from sparktopic.text.shards import by_shard, count_shards
+from sparktopic.text.strings import hash_strings, integers
+from sparktopic.text.tokeniser import Tokenised
+
+_TABLES_PER_MERGE = 16
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Words by falling count, ties in alphabetical order. A word's id is its position.
+
+    terms : Arrow strings, the stems that text is matched on
+    words : Arrow strings, each stem's commonest spelling
+    """
+
+    terms: pa.Array
+    words: pa.Array
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def ids(self, terms: pa.Array) -> np.ndarray:
+        """int32 ids, -1 for an unknown term."""
+        return integers(pc.index_in(terms, self.terms))
+
+
+def choose_vocabulary(
+    parts: Partitions[Tokenised],
+    repeats: np.ndarray,
+    settings: TextSettings,
+    n_documents: int,
+    n_spellings: int,
+) -> Vocabulary:
+    """The commonest terms within the limits on document frequency, outside repeated sentences."""
+    low, high = _document_limits(settings, n_documents)
+    shards = count_shards(n_spellings, parts.cores)
+    counts = parts.map_partitions(partial(_count, repeats=repeats, shards=shards)).shuffle(shards)
+    choose = partial(_choose, low=low, high=high, size=settings.max_vocab)
+    tables, frequencies = zip(*counts.map_partitions(choose).collect(), strict=True)
+    chosen = _commonest(pa.concat_tables(tables), settings.max_vocab)
+    if not len(chosen):
+        raise InputError(_why_none(np.concatenate(frequencies), low, high))
+    return Vocabulary(chosen["term"].combine_chunks(), chosen["word"].combine_chunks())
+
+
+def _document_limits(settings: TextSettings, n_documents: int) -> tuple[int, int]:
+    low, high = settings.min_df, settings.max_df
+    if low is None:
+        low = 1 if n_documents < 100 else 2 if n_documents < 2000 else 5
+    # Rounding first keeps a share such as 0.07 of 100 documents at 7.
+    return (
+        math.ceil(round(low * n_documents if low < 1 else low, 6)),
+        math.floor(round(high * n_documents if high <= 1 else min(high, n_documents), 6)),
+    )
+
+
+def _why_none(frequencies: np.ndarray, low: int, high: int) -> str:
+    if frequencies.max() < low:
+        return (
+            f"No words are left: minDF (--min-df) keeps words found in at least {low} documents, "
+            f"but the commonest is in only {frequencies.max()}. Set it to {frequencies.max()} or "
+            "less, or add documents."
+        )
+    return (
+        f"No words are left: minDF (--min-df) and maxDF (--max-df) keep words found in at least "
+        f"{low} and at most {high} documents, and there is none. Raise maxDF to "
+        f"{frequencies[frequencies >= low].min()} or more."
+    )
+
+
+@kernel
+def _frequencies(
+    tokens: np.ndarray, offsets: np.ndarray, term_of: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each spelling's count, and the documents in which it is its term's first spelling."""
+    counts = np.zeros(len(term_of), np.int64)
+    documents = np.zeros(len(term_of), np.int64)
+    last_seen = np.zeros(len(term_of), np.int64)
+    for document in range(1, len(offsets)):
+        for position in range(offsets[document - 1], offsets[document]):
+            spelling = tokens[position]
+            if spelling >= 0:
+                counts[spelling] += 1
+                documents[spelling] += last_seen[term_of[spelling]] != document
+                last_seen[term_of[spelling]] = document
+    return counts, documents
+
+
+def _count(
+    parts: Iterator[Tokenised], repeats: np.ndarray, shards: int
+) -> Iterator[tuple[int, pa.Table]]:
+    def table_of(part: Tokenised) -> pa.Table:
+        tokens = mask_repeats(part, repeats)
+        counts, documents = _frequencies(tokens, part.block.token_offsets, part.term_of)
+        columns = [part.terms.take(part.term_of), part.spellings, counts, documents]
+        return pa.table(columns, ["term", "word", "count", "documents"]).filter(counts > 0)
+
+    for table in _merged(map(table_of, parts)):
+        yield from by_shard(table, hash_strings(table["term"].combine_chunks()), shards)
+
+
+def _merged(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """Fewer tables with the same totals."""
+    while group := list(islice(tables, _TABLES_PER_MERGE)):
+        yield _totals(pa.concat_tables(group), ["term", "word"])
+
+
+def _totals(table: pa.Table, keys: list[str]) -> pa.Table:
+    """Sum the counts by `keys`, keeping each group's first word."""
+    first = [] if "word" in keys else [("word", "first")]
+    sums = table.group_by(keys, use_threads=False).aggregate(
+        [*first, ("count", "sum"), ("documents", "sum")]
+    )
+    return sums.rename_columns([name.split("_")[0] for name in sums.column_names])
+
+
+def _choose(
+    tables: Iterator[pa.Table], low: int, high: int, size: int
+) -> Iterator[tuple[pa.Table, np.ndarray]]:
+    """A shard's best terms, and the document frequencies that occur in it."""
+    if not (merged := list(_merged(tables))):
+        return
+    spellings = _totals(pa.concat_tables(merged), ["term", "word"])
+    terms = _totals(_commonest(spellings, len(spellings)), ["term"])
+    documents = terms["documents"].to_numpy()
+    yield (
+        _commonest(terms.filter((low <= documents) & (documents <= high)), size),
+        np.unique(documents),
+    )
+
+
+def _commonest(table: pa.Table, size: int) -> pa.Table:
+    order = pc.sort_indices(table, [("count", "descending"), ("word", "ascending")])
+    return table.take(order[:size])
