@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 
 from sparktopic import session
@@ -8,3 +10,13 @@ def spark():
     started = session.start("local[2]", {"spark.sql.shuffle.partitions": "2"})
     yield started
     started.stop()
+
+
+@pytest.fixture
+def mount(spark, tmp_path):
+    """A URI that only Hadoop understands, behind which is `tmp_path`."""
+    name = f"m{uuid.uuid4().hex}"
+    link = f"fs.viewfs.mounttable.{name}.link./data"
+    spark.conf.set(link, tmp_path.as_uri())
+    yield f"viewfs://{name}/data"
+    spark.conf.unset(link)

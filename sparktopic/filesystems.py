@@ -1,0 +1,328 @@
+"""Paths on the local disk or a Hadoop file system, and how one is replaced safely."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+from sparktopic.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+# One letter before the colon is a Windows drive.
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):/")
+
+
+class Place(ABC):
+    """A file or folder that may not exist yet. Failures are `OSError`; `str` gives its path."""
+
+    @abstractmethod
+    def __truediv__(self, name: str) -> Place: ...
+
+    @property
+    @abstractmethod
+    def parent(self) -> Place:
+        """The folder that holds it."""
+
+    @abstractmethod
+    def exists(self) -> bool: ...
+
+    @abstractmethod
+    def is_folder(self) -> bool: ...
+
+    @abstractmethod
+    def names(self) -> list[str]:
+        """The sorted names of all that is directly in this folder."""
+
+    @abstractmethod
+    def size(self) -> int:
+        """The length of this file in bytes."""
+
+    @abstractmethod
+    def make_folder(self) -> None:
+        """Create this folder and its parents."""
+
+    @abstractmethod
+    def rename(self, target: Place) -> None:
+        """Move to `target`, which does not exist and is on the same file system."""
+
+    @abstractmethod
+    def remove(self) -> None:
+        """Delete this folder with all that it holds."""
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[Path]:
+        """This file on the local disk, for as long as the block lasts."""
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[Path]:
+        """A local path whose content is this file's once the block ends."""
+
+    def contents(self) -> list[str]:
+        """`names`, less the checksums and folder settings that other programs leave behind."""
+        return [n for n in self.names() if not re.fullmatch(r"\..+\.crc|\.DS_Store", n)]
+
+
+class LocalPlace(Place):
+    """A path on this machine, used without Spark, Java or Hadoop."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def __truediv__(self, name: str) -> Place:
+        return LocalPlace(self.path / name)
+
+    @property
+    def parent(self) -> Place:
+        return LocalPlace(self.path.parent)
+
+    def exists(self) -> bool:
+        return self.path.exists()
+
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
+
+    def names(self) -> list[str]:
+        return sorted(entry.name for entry in self.path.iterdir())
+
+    def size(self) -> int:
+        return self.path.stat().st_size
+
+    def make_folder(self) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+
+    def rename(self, target: Place) -> None:
+        self.path.rename(str(target))
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path)
+
+    def reading(self) -> AbstractContextManager[Path]:
+        return nullcontext(self.path)
+
+    def writing(self) -> AbstractContextManager[Path]:
+        self.parent.make_folder()
+        return nullcontext(self.path)
+
+
+class HadoopPlace(Place):
+    """A URI, used through the Hadoop `FileSystem` in a Spark session's JVM."""
+
+    def __init__(self, spark: Any, uri: str) -> None:
+        self._spark = spark
+        self._to_path = spark._jvm.org.apache.hadoop.fs.Path
+        with _as_os_error():
+            path = self._to_path(uri)
+            self._system = path.getFileSystem(hadoop_settings(spark))
+            self._path = self._system.makeQualified(path)
+
+    def __str__(self) -> str:
+        return self._path.toString()
+
+    def __truediv__(self, name: str) -> Place:
+        return HadoopPlace(self._spark, f"{self}/{name}")
+
+    @property
+    def parent(self) -> Place:
+        return HadoopPlace(self._spark, (self._path.getParent() or self._path).toString())
+
+    def exists(self) -> bool:
+        return self._call("exists")
+
+    def is_folder(self) -> bool:
+        return self._call("isDirectory")
+
+    def names(self) -> list[str]:
+        return sorted(status.getPath().getName() for status in self._call("listStatus"))
+
+    def size(self) -> int:
+        return self._call("getFileStatus").getLen()
+
+    def make_folder(self) -> None:
+        self._change("mkdirs")
+
+    def rename(self, target: Place) -> None:
+        self._change("rename", self._to_path(str(target)))
+
+    def remove(self) -> None:
+        self._change("delete", True)
+
+    # Files pass through the driver's disk, because py4j would send their bytes as Base64 text.
+
+    @contextmanager
+    def reading(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, "copy")
+            with _as_os_error():
+                self._system.copyToLocalFile(False, self._path, self._local(copy), True)
+            yield copy
+
+    @contextmanager
+    def writing(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, "copy")
+            yield copy
+            with _as_os_error():
+                self._system.copyFromLocalFile(self._local(copy), self._path)
+
+    def _local(self, path: Path) -> Any:
+        return self._to_path(self._spark._jvm.java.net.URI(path.as_uri()))
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        with _as_os_error():
+            return getattr(self._system, method)(self._path, *arguments)
+
+    def _change(self, method: str, *arguments: Any) -> None:
+        if not self._call(method, *arguments):
+            raise OSError(f"the file system refused {method} on {self}")
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    from py4j.protocol import Py4JJavaError
+    from pyspark.errors import PySparkException
+
+    try:
+        yield
+    except Py4JJavaError as error:
+        raise OSError(error.java_exception.toString()) from error
+    except PySparkException as error:
+        raise OSError(str(error).partition("\n")[0]) from error
+
+
+def hadoop_settings(spark: Any) -> Any:
+    """The Hadoop `Configuration` that a classic session reads and writes with."""
+    return spark._jsparkSession.sessionState().newHadoopConf()
+
+
+def locate(path: PathLike) -> Place:
+    """The place that `path` names.
+
+    As in Spark, a path without a scheme is on the active session's default file system. That is
+    the local disk unless a cluster says otherwise, and also when there is no session.
+    """
+    text = os.fspath(path)
+    if not text:
+        raise InputError("The path is empty. Give the name of a file or folder.")
+    scheme = _SCHEME.match(text)
+    if scheme and scheme[1].lower() == "file":
+        return LocalPlace(Path(url2pathname(urlparse(text).path)).resolve())
+    spark = _classic_session()
+    if not scheme and (spark is None or _default_is_local(spark)):
+        return LocalPlace(Path(text).expanduser().resolve())
+    if spark is None:
+        raise InputError(
+            f"{text} is not on the local disk, and only a classic Spark session can reach it. "
+            "Start one first, or use a local path."
+        )
+    with explained(f"reach {text}"):
+        return HadoopPlace(spark, text)
+
+
+def _classic_session() -> Any:
+    # A process that has not imported pyspark has no session, and need not pay for the import.
+    sql = sys.modules.get("pyspark.sql")
+    spark = sql and (sql.SparkSession.getActiveSession() or sql.SparkSession._instantiatedSession)
+    return spark if hasattr(spark, "_jsparkSession") else None
+
+
+def _default_is_local(spark: Any) -> bool:
+    return hadoop_settings(spark).get("fs.defaultFS").startswith("file:")
+
+
+@contextmanager
+def explained(action: str) -> Iterator[None]:
+    """Turn a file system's failure to do `action` into an `InputError`."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot {action}: {error}. Check the path, its permissions and the free space."
+        ) from error
+
+
+def is_vacant(place: Place) -> bool:
+    """Whether nothing, or only an empty folder, is at `place`."""
+    return not place.exists() or (place.is_folder() and not place.contents())
+
+
+def require_overwrite(place: object, overwrite: bool) -> None:
+    """Refuse to go on and replace what is at `place`, unless `overwrite` allows it."""
+    if not overwrite:
+        raise InputError(f"{place} already exists. Choose another name, or add --overwrite.")
+
+
+def probe(target: Place) -> None:
+    """Raise the `OSError` that `replacing(target)` would meet on starting, and leave no trace."""
+    with _workspace(target):
+        pass
+
+
+@contextmanager
+def replacing(target: Place, last: str = "") -> Iterator[Place]:
+    """Give a new place to fill, and move it to `target` only if the block succeeds.
+
+    Whatever was at `target` stays whole until then. An empty folder may be a mount point or the
+    current folder, so it is kept and the entries move into it, the one named `last` last.
+    """
+    fill_in_place = target.exists() and is_vacant(target)
+    with _workspace(target) as workspace:
+        new = workspace / "new"
+        yield new
+        if fill_in_place:
+            names = sorted(new.contents(), key=last.__eq__)
+            _move_all([(new / name, target / name) for name in names])
+        elif target.exists():
+            # The old one waits outside the workspace, which is deleted whatever happens.
+            aside = target.parent / _hidden_name()
+            _move_all([(target, aside), (new, target)])
+            aside.rename(workspace / "old")
+        else:
+            target.parent.make_folder()
+            new.rename(target)
+
+
+def _move_all(moves: list[tuple[Place, Place]]) -> None:
+    """Make every move in turn, or none."""
+    done = 0
+    try:
+        for source, destination in moves:
+            source.rename(destination)
+            done += 1
+    except BaseException:
+        for source, destination in reversed(moves[:done]):
+            destination.rename(source)
+        raise
+
+
+@contextmanager
+def _workspace(target: Place) -> Iterator[Place]:
+    """A temporary folder near enough to `target` for a rename to reach it."""
+    home = target if is_vacant(target) else target.parent
+    while not home.exists() and str(home) != str(home.parent):
+        home = home.parent
+    workspace = home / _hidden_name()
+    workspace.make_folder()
+    try:
+        yield workspace
+    finally:
+        with suppress(OSError):
+            workspace.remove()
+
+
+def _hidden_name() -> str:
+    return f".sparktopic-{uuid.uuid4().hex[:12]}"

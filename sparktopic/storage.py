@@ -1,0 +1,175 @@
+"""The one saved format: a folder of plain data that loads without Spark and runs no code.
+
+manifest.json          format number, kind and the size of every other file; written last
+meta.json              settings and other small facts
+NAME.npy               a NumPy array of numbers
+NAME.parquet           an Arrow array, such as words, as one column
+metadata/part-00000    what `pyspark.ml` reads to load a stage of a Pipeline
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sparktopic import filesystems
+from sparktopic.errors import InputError
+from sparktopic.filesystems import PathLike, Place
+
+FORMAT = 1
+
+_MANIFEST = "manifest.json"
+_META = "meta.json"
+_SPARK_METADATA = "metadata/part-00000"
+_FORMAT_KEY = "sparktopic_format"
+
+
+def check_writable(path: PathLike, overwrite: bool) -> None:
+    """Raise now what `save` would raise about `path`, before a long job starts."""
+    with filesystems.explained(f"write {path}"):
+        place = filesystems.locate(path)
+        _check_replaceable(place, overwrite)
+        filesystems.probe(place)
+
+
+def save(
+    path: PathLike,
+    kind: str,
+    meta: Mapping[str, Any],
+    arrays: Mapping[str, np.ndarray | pa.Array],
+    *,
+    spark_metadata: Mapping[str, Any],
+    overwrite: bool = False,
+) -> None:
+    """Write a folder at `path`: all of it or, after a failure, nothing.
+
+    `kind` is a noun for messages, such as "topic model"; `load` asks for the same one.
+    """
+    files: dict[str, Any] = {_META: meta, _SPARK_METADATA: spark_metadata}
+    for name, array in arrays.items():
+        numeric = isinstance(array, np.ndarray)
+        if numeric and array.dtype.kind == "f" and not np.isfinite(array).all():
+            raise InputError(
+                f"The {kind} was not saved, because {name!r} holds NaN or infinity. "
+                "Check the input for such values and the priors for extreme ones, and fit again."
+            )
+        files[f"{name}.npy" if numeric else f"{name}.parquet"] = array
+    with filesystems.explained(f"write {path}"):
+        place = filesystems.locate(path)
+        _check_replaceable(place, overwrite)
+        with filesystems.replacing(place, last=_MANIFEST) as folder:
+            sizes = {name: _write(folder, name, content) for name, content in files.items()}
+            _write(folder, _MANIFEST, {_FORMAT_KEY: FORMAT, "kind": kind, "files": sizes})
+
+
+def load(path: PathLike, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The `meta` and `arrays` that `save` wrote at `path`."""
+    with filesystems.explained(f"read {path}"):
+        folder = filesystems.locate(path)
+        sizes = _listed_files(folder, kind)
+        contents = {}
+        for name, size in sizes.items():
+            file = folder / name
+            if not file.exists():
+                raise _damaged(folder, f"{name} is missing")
+            if file.size() != size:
+                raise _damaged(folder, f"{name} has {file.size():,} bytes, not {size:,}")
+            try:
+                contents[name] = _read(folder, name)
+            except (ValueError, EOFError) as error:
+                raise _damaged(folder, f"{name} cannot be decoded") from error
+    meta = contents.pop(_META)
+    del contents[_SPARK_METADATA]
+    return meta, {name.rpartition(".")[0]: array for name, array in contents.items()}
+
+
+def _listed_files(folder: Place, kind: str) -> dict[str, int]:
+    """The file sizes in the manifest, once `folder` is known to hold a `kind` that we can read."""
+    if not folder.exists():
+        raise InputError(f"There is no {kind} at {folder}: the path does not exist. Check it.")
+    manifest = _manifest(folder)
+    if manifest is None:
+        raise InputError(
+            f"{folder} is not a saved {kind}, or is an incomplete one: it has no valid "
+            f"{_MANIFEST}. Give the folder that --out or save() wrote."
+        )
+    if manifest[_FORMAT_KEY] > FORMAT:
+        raise InputError(
+            f"{folder} is in format {manifest[_FORMAT_KEY]}, and this version of sparktopic reads "
+            f"formats up to {FORMAT}. Upgrade sparktopic."
+        )
+    if manifest.get("kind") != kind:
+        raise InputError(
+            f"{folder} holds a saved {manifest.get('kind')}. Give the path of a saved {kind}."
+        )
+    sizes = manifest.get("files")
+    if not isinstance(sizes, dict) or not {_META, _SPARK_METADATA} <= sizes.keys():
+        raise _damaged(folder, f"{_MANIFEST} does not list its files")
+    return sizes
+
+
+def _manifest(folder: Place) -> dict[str, Any] | None:
+    """The folder's manifest, if it has one that we wrote."""
+    if not (folder.is_folder() and (folder / _MANIFEST).exists()):
+        return None
+    try:
+        manifest = _read(folder, _MANIFEST)
+    except ValueError:
+        return None
+    ours = isinstance(manifest, dict) and isinstance(manifest.get(_FORMAT_KEY), int)
+    return manifest if ours else None
+
+
+def _damaged(folder: Place, fault: str) -> InputError:
+    return InputError(f"{folder} is incomplete or damaged: {fault}. Copy or fit it again.")
+
+
+def _check_replaceable(place: Place, overwrite: bool) -> None:
+    if filesystems.is_vacant(place):
+        return
+    manifest = _manifest(place)
+    if manifest is None:
+        raise InputError(
+            f"{place} already exists and is not a folder that sparktopic saved, so even "
+            "--overwrite does not replace it. Choose a new or empty folder."
+        )
+    filesystems.require_overwrite(place, overwrite)
+    ours = {_MANIFEST, *(name.partition("/")[0] for name in manifest.get("files", ()))}
+    others = [name for name in place.contents() if name not in ours]
+    if others:
+        raise InputError(
+            f"Replacing {place} would delete {others[0]}, which is not part of the saved "
+            f"{manifest.get('kind')}. Move your own files out of it, or choose another folder."
+        )
+
+
+def _write(folder: Place, name: str, content: Any) -> int:
+    """Write one file in the encoding that its name calls for, and return its size."""
+    with (folder / name).writing() as path:
+        with path.open("wb") as file:
+            if name.endswith(".npy"):
+                np.save(file, content, allow_pickle=False)
+            elif name.endswith(".parquet"):
+                pq.write_table(pa.table({Path(name).stem: content}), file, compression="zstd")
+            else:
+                file.write(json.dumps(dict(content), default=_plain).encode() + b"\n")
+        return path.stat().st_size
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"{type(value).__name__} cannot be saved as JSON")
+
+
+def _read(folder: Place, name: str) -> Any:
+    with (folder / name).reading() as path, path.open("rb") as file:
+        if name.endswith(".npy"):
+            return np.load(file, allow_pickle=False)
+        if name.endswith(".parquet"):
+            return pq.ParquetFile(file).read(use_threads=False).column(0).combine_chunks()
+        return json.load(file)
