@@ -1,0 +1,105 @@
+"""Telling a source's format from its files' names and first bytes."""
+
+import json
+import re
+
+from sparktopic.errors import InputError
+from sparktopic.readers.names import TEXT_NAMES
+from sparktopic.readers.smart import RECORD_START
+from sparktopic.readers.store import HEAD_BYTES, File, Store
+
+_BY_SUFFIX = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".orc": "orc",
+    ".avro": "avro",
+}
+_ADVICE = {
+    "Unpack it first; only gzip (.gz) and bzip2 (.bz2) files are read as they are.": (
+        ".7z .lz4 .rar .tar .tgz .xz .zip .zst"
+    ),
+    "Save the sheet as CSV (UTF-8).": ".ods .xls .xlsx",
+    "Convert it to plain text.": ".doc .docx .epub .odt .pdf .pptx .rtf",
+    "It holds no text.": ".gif .jpeg .jpg .mp3 .mp4 .png",
+}
+_UNREADABLE = {suffix: advice for advice, names in _ADVICE.items() for suffix in names.split()}
+# Declarations, comments and one enclosing element may come before the first document.
+_PROLOGUE = r"(?:\s*<[?!][^>]*>)*\s*(?:<[\w:-]+[^>]*>\s*)??"
+_BY_START = {
+    "mediawiki": re.compile(_PROLOGUE + r"<mediawiki\b"),
+    "reuters": re.compile(_PROLOGUE + r"<REUTERS\b"),
+    "wikiextractor": re.compile(r'\s*<doc id="[^"]*"[^>]* (?:url|title)="'),
+    "trec": re.compile(_PROLOGUE + r"<doc[\s>]", re.I),
+}
+_SPARK_PART = re.compile(r"(.*/)?part-\d+[^/]*")
+
+
+def detect_format(store: Store, encoding: str) -> str:
+    """The one format of all the store's files."""
+    examples: dict[str, File] = {}
+    unnamed: dict[str, list[File]] = {}
+    for file in store.files:
+        if file.suffix in _UNREADABLE:
+            aside = "" if store.is_file else " Or leave it out with a pattern: 'FOLDER/**/*.txt'."
+            raise InputError(f"Cannot read {file.name!r}. {_UNREADABLE[file.suffix]}{aside}")
+        if file.suffix in _BY_SUFFIX:
+            examples.setdefault(_BY_SUFFIX[file.suffix], file)
+        elif file.size:
+            unnamed.setdefault(file.suffix, []).append(file)
+    for file in _to_sniff(list(unnamed.values()), store.files_to_sniff):
+        examples.setdefault(sniff(file, store.head(file), encoding, store.is_file), file)
+    if "json" in examples:
+        examples.pop("jsonl", None)
+    if len(examples) > 1:
+        kinds = ", ".join(f"{file.name!r} ({name})" for name, file in examples.items())
+        raise InputError(
+            f"{store.source!r} holds files of different formats: {kinds}. Choose some with a "
+            "pattern such as 'FOLDER/*.csv', or read them all one way with --format."
+        )
+    return next(iter(examples), "lines" if store.is_file else "files")
+
+
+def _to_sniff(groups: list[list[File]], count: int) -> list[File]:
+    """Up to `count` files: one of each suffix, then others spread over the source."""
+    files = [file for group in groups for file in group]
+    spread = [*files[-1:], *files[:: len(files) // count + 1]]
+    return list(dict.fromkeys([group[0] for group in groups] + spread))[:count]
+
+
+def sniff(file: File, head: bytes, encoding: str, alone: bool) -> str:
+    """The format of a file whose suffix does not settle it. `alone`: it is the whole source."""
+    if head.startswith(b"PAR1\x15"):
+        return "parquet"
+    # Only to recognise the format: the parser decodes strictly.
+    text = head.decode(encoding, "replace").removeprefix("\ufeff").lstrip()
+    first = re.split(r"[\r\n]", text, maxsplit=1)[0]
+    for name, start in _BY_START.items():
+        if start.match(text):
+            return name
+    if RECORD_START.match(first):
+        return "smart"
+    if _is_object(first) or (first.startswith('{"') and first == text and len(head) == HEAD_BYTES):
+        return "jsonl"
+    if file.suffix == ".json":
+        return "json"
+    if alone and (file.suffix == ".xml" or text.startswith("<?xml")):
+        raise InputError(
+            f"{file.name!r} is XML, but neither TREC documents nor a MediaWiki dump. "
+            "Convert it to CSV or JSON Lines, or read it as text with --format lines."
+        )
+    cells = [cell.strip('" ').lower() for cell in re.split("[\t,;]", first)]
+    if alone and len(cells) > 1 and TEXT_NAMES & set(cells) and not re.search("[,;] ", first):
+        return "csv"
+    return "lines" if alone or _SPARK_PART.fullmatch(file.name) else "files"
+
+
+def _is_object(line: str) -> bool:
+    try:
+        return line.startswith("{") and isinstance(json.loads(line, strict=False), dict)
+    except ValueError:
+        return False

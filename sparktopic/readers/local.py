@@ -1,0 +1,206 @@
+"""Files that Python can open, on the driver and on every executor."""
+
+import glob
+import io
+import os
+import pickle
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import StructType
+
+from sparktopic.errors import InputError, input_errors_from_executors
+from sparktopic.readers.decoding import DECOMPRESSORS
+from sparktopic.readers.store import (
+    HEAD_BYTES,
+    PIECE_BYTES,
+    TABLE_LOGS,
+    File,
+    Piece,
+    Store,
+    Task,
+    escape_glob,
+    is_bookkeeping,
+    not_found,
+)
+
+# Opening a file takes about as long as reading this many bytes.
+_OPENING_BYTES = 16 << 10
+
+
+class _Span(NamedTuple):
+    """The lines of a file that start from byte `start` and before `end`; all if `end` is None."""
+
+    file: File
+    start: int = 0
+    end: int | None = None
+    lines_before: int = 0
+
+
+class LocalStore(Store):
+    """A local file, folder or pattern. Listing it and reading its start need no Spark job."""
+
+    files_to_sniff = 16
+
+    def __init__(self, spark: SparkSession, source: str, piece_bytes: int = PIECE_BYTES) -> None:
+        self._spark = spark
+        self._piece_bytes = piece_bytes
+        self.source = source
+        path = Path(os.path.abspath(Path(source).expanduser()))  # noqa: PTH100 (keeps links)
+        try:
+            self.is_folder, self.is_file = path.is_dir(), path.is_file()
+            root, matches = _match(path, source)
+            self.root = root.as_posix()
+            found = {each for match in matches for each in self._walk(match, frozenset())}
+            if not self.is_file:
+                for folder in (root, *root.parents):
+                    self._note_table(name for name in TABLE_LOGS if (folder / name).is_dir())
+            self.files = sorted(
+                File(each.as_posix(), each.relative_to(root).as_posix(), each.stat().st_size)
+                for each in found
+            )
+        except OSError as error:
+            raise InputError(
+                f"Cannot read {error.filename!r}: {error.strerror}. Correct that, or move it away."
+            ) from None
+
+    def _walk(self, path: Path, above: frozenset[Path]) -> Iterator[Path]:
+        """The files in `path`, through links but not round in circles."""
+        if not path.is_dir():
+            yield path
+        elif (real := path.resolve()) not in above:
+            children = list(path.iterdir())
+            self._note_table(child.name for child in children)
+            for child in children:
+                if not is_bookkeeping(child.name):
+                    yield from self._walk(child, above | {real})
+
+    def _note_table(self, names: Iterable[str]) -> None:
+        for name in TABLE_LOGS.keys() & names:
+            self.table_format = TABLE_LOGS[name]
+
+    def spark_path(self, path: str) -> str:
+        return "file:///" + escape_glob(path).lstrip("/")
+
+    def head(self, file: File) -> bytes:
+        with _open(_Span(file)) as stream:
+            try:
+                return stream.read(HEAD_BYTES)
+            except (OSError, EOFError, zlib.error):
+                return b""  # The parser reports the damage.
+
+    def pieces(self) -> Iterator[Piece]:
+        """Every file, opened in this process."""
+        return _pieces(map(_Span, self.files))
+
+    def map_pieces(self, task: Task, schema: StructType, cut_at_lines: bool) -> DataFrame:
+        spans = self._line_spans if cut_at_lines else [_Span(file) for file in self.files]
+        return self._map_spans(lambda group: task(_pieces(group)), spans, schema)
+
+    @cached_property
+    def _line_spans(self) -> list[_Span]:
+        """Large plain files in spans. One job counts their lines, so that ids are line numbers."""
+        step = self._piece_bytes
+        whole, cut = [], []
+        for file in self.files:
+            if file.compression or file.size <= step:
+                whole.append(_Span(file))
+            else:
+                cut += [_Span(file, start, start + step) for start in range(0, file.size, step)]
+        if not cut:
+            return whole
+        with input_errors_from_executors():
+            counts = self._map_spans(_count_lines, cut, "lines long").collect()
+        before = 0
+        for span, (lines,) in zip(cut, counts, strict=True):
+            before = before if span.start else 0
+            whole.append(span._replace(lines_before=before))
+            before += lines
+        return sorted(whole, key=lambda span: (span.file, span.start))
+
+    def _map_spans(
+        self,
+        function: Callable[[list[_Span]], Iterator[pa.RecordBatch]],
+        spans: list[_Span],
+        schema: StructType | str,
+    ) -> DataFrame:
+        """Run one task for each group of spans, in order."""
+        # Packed, so that a task unpacks only its own paths.
+        groups = [zlib.compress(pickle.dumps(each), 1) for each in self._groups(spans)]
+
+        def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for batch in batches:
+                for index in batch.column(0).to_pylist():
+                    yield from function(pickle.loads(zlib.decompress(groups[index])))
+
+        return self._spark.range(len(groups), numPartitions=len(groups)).mapInArrow(run, schema)
+
+    def _groups(self, spans: list[_Span]) -> Iterator[list[_Span]]:
+        room = 0
+        group: list[_Span] = []
+        for span in spans:
+            if group and room <= 0:
+                yield group
+                group = []
+            if not group:
+                room = self._piece_bytes
+            group.append(span)
+            room -= (span.end or span.file.size) - span.start + _OPENING_BYTES
+        yield group
+
+
+def _match(path: Path, source: str) -> tuple[Path, list[Path]]:
+    """The folder that names start from, and the files and folders that `path` stands for."""
+    if source and path.exists():
+        if not path.is_dir() and not path.is_file():
+            raise InputError(f"{source!r} is a pipe or a device. Save its content to a file.")
+        return (path if path.is_dir() else path.parent), [path]
+    root = next(folder for folder in path.parents if folder.is_dir())
+    pattern = path.relative_to(root).as_posix()
+    names = glob.glob(pattern, root_dir=root, recursive=True) if source else []  # noqa: PTH207
+    matches = [root / name for name in names if not any(map(is_bookkeeping, Path(name).parts))]
+    if not matches:
+        raise not_found(source)
+    return root, matches
+
+
+def _pieces(spans: Iterable[_Span]) -> Iterator[Piece]:
+    for span in spans:
+        with _open(span) as stream:
+            yield Piece(span.file.name, span.lines_before, stream)
+
+
+def _count_lines(spans: list[_Span]) -> Iterator[pa.RecordBatch]:
+    for piece in _pieces(spans):
+        data = piece.stream.read()
+        ends = data.count(b"\n")
+        if b"\r" in data:
+            ends += data.count(b"\r") - data.count(b"\r\n")
+        yield pa.record_batch([pa.array([ends], pa.int64())], ["lines"])
+
+
+@contextmanager
+def _open(span: _Span) -> Iterator[IO[bytes]]:
+    try:
+        stream = DECOMPRESSORS.get(span.file.compression, open)(span.file.path, "rb")
+    except OSError as error:
+        raise InputError(
+            f"Cannot open {span.file.path!r}: {error.strerror}. The driver and every executor "
+            "must be able to read it; on a cluster, put the corpus on shared storage."
+        ) from None
+    with stream:
+        yield stream if span.end is None else io.BytesIO(_lines_in(stream, span.start, span.end))
+
+
+def _lines_in(stream: IO[bytes], start: int, end: int) -> bytes:
+    if start:
+        stream.seek(start - 1)
+        stream.readline()
+    data = stream.read(max(0, end - stream.tell()))
+    return data if not data or data.endswith(b"\n") else data + stream.readline()

@@ -1,0 +1,97 @@
+"""Running a parser over a store's files, on the executors."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from sparktopic.errors import InputError, input_errors_from_executors
+from sparktopic.readers.decoding import decode_lines, has_byte_newlines
+from sparktopic.readers.formats import Format
+from sparktopic.readers.local import LocalStore
+from sparktopic.readers.records import MalformedError
+from sparktopic.readers.schema import RECORD_ID, Batcher, Kinds, kinds_of, merge_kinds
+from sparktopic.readers.store import Piece, Store
+
+# Up to these sizes the driver is done sooner than a Spark job would start.
+_CHECK_BYTES = 1 << 20
+_SURVEY_BYTES = 16 << 20
+_SURVEY_FILES = 1000
+# The bytes of a compressed dump that one task refines.
+_REFINE_BYTES = 4 << 20
+_KINDS_SCHEMA = pa.schema([("kinds", pa.string())])
+
+
+def parse_store(store: Store, format: Format, encoding: str) -> DataFrame:
+    """The records of all files, with their default ids in `RECORD_ID`."""
+    cut = format.by_line and has_byte_newlines(encoding)
+    kinds = _survey(store, format, encoding, cut)
+    if not kinds:
+        raise InputError(
+            f"{store.source!r} holds no records. Check that it is the right file, and its --format."
+        )
+    batcher = Batcher(kinds)
+    schema = from_arrow_schema(batcher.schema)
+
+    def parse(pieces: Iterable[Piece]) -> Iterator[pa.RecordBatch]:
+        return batcher.batches(read_records(pieces, format, encoding))
+
+    if format.refine is None:
+        return store.map_pieces(parse, schema, cut)
+    refine = partial(_refine, format.refine)
+    if store.size <= _REFINE_BYTES:
+        return store.map_pieces(lambda pieces: refine(parse(pieces)), schema, cut)
+    spread = store.map_pieces(parse, schema, cut).repartition(store.size // _REFINE_BYTES + 1)
+    return spread.mapInArrow(refine, schema)
+
+
+def read_records(
+    pieces: Iterable[Piece], format: Format, encoding: str, per_piece: int | None = None
+) -> Iterator[dict[str, Any]]:
+    """The pieces' records with their default ids. A fault is reported by file and line."""
+    for name, lines_before, stream in pieces:
+        # A file's name may hold bytes that are not text.
+        name = name.encode(errors="backslashreplace").decode()
+        try:
+            for number, record in islice(format.parse(decode_lines(stream, encoding)), per_piece):
+                record[RECORD_ID] = name if format.by_file else f"{name}:{lines_before + number}"
+                yield record
+        except MalformedError as error:
+            line = lines_before + error.line
+            raise InputError(f"Cannot read {name!r}, line {line}: {error.problem}") from None
+
+
+def _survey(store: Store, format: Format, encoding: str, cut: bool) -> Kinds:
+    """The columns of all files. A tiny source is read whole, so that its faults show at once."""
+    if isinstance(store, LocalStore) and len(store.files) <= _SURVEY_FILES:
+        if store.size <= _CHECK_BYTES:
+            return kinds_of(read_records(store.pieces(), format, encoding))
+        if not format.columns and (format.uniform or store.size <= _SURVEY_BYTES):
+            return _kinds(store.pieces(), format, encoding)
+    if format.columns:
+        return dict.fromkeys((*format.columns, RECORD_ID), "str")
+
+    def survey(pieces: Iterable[Piece]) -> Iterator[pa.RecordBatch]:
+        yield pa.record_batch([[json.dumps(_kinds(pieces, format, encoding))]], _KINDS_SCHEMA)
+
+    with input_errors_from_executors():
+        found = store.map_pieces(survey, from_arrow_schema(_KINDS_SCHEMA), cut).collect()
+    return merge_kinds(pair for (kinds,) in found for pair in json.loads(kinds).items())
+
+
+def _kinds(pieces: Iterable[Piece], format: Format, encoding: str) -> Kinds:
+    return kinds_of(read_records(pieces, format, encoding, 1 if format.uniform else None))
+
+
+def _refine(
+    function: Callable[[str], str], batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+        columns["text"] = pa.array(map(function, columns["text"].to_pylist()), pa.string())
+        yield pa.RecordBatch.from_pydict(columns)
