@@ -9,8 +9,8 @@ import sys
 import tempfile
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
@@ -22,6 +22,7 @@ PathLike = str | os.PathLike[str]
 
 # One letter before the colon is a Windows drive.
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):/")
+_COPY_BYTES = 1 << 20
 
 
 class Place(ABC):
@@ -60,6 +61,10 @@ class Place(ABC):
     @abstractmethod
     def remove(self) -> None:
         """Delete this folder with all that it holds."""
+
+    @abstractmethod
+    def concatenate(self, parts: Sequence[Place]) -> None:
+        """Create this file from the bytes of `parts`, which are on the same file system."""
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Path]:
@@ -111,6 +116,12 @@ class LocalPlace(Place):
     def remove(self) -> None:
         shutil.rmtree(self.path)
 
+    def concatenate(self, parts: Sequence[Place]) -> None:
+        with self.path.open("wb") as file:
+            for part in parts:
+                with part.reading() as path, path.open("rb") as source:
+                    shutil.copyfileobj(source, file, _COPY_BYTES)
+
     def reading(self) -> AbstractContextManager[Path]:
         return nullcontext(self.path)
 
@@ -160,6 +171,13 @@ class HadoopPlace(Place):
 
     def remove(self) -> None:
         self._change("delete", True)
+
+    def concatenate(self, parts: Sequence[Place]) -> None:
+        copy = self._spark._jvm.org.apache.hadoop.io.IOUtils.copyBytes
+        with _as_os_error(), closing(self._system.create(self._path)) as file:
+            for part in parts:
+                with closing(self._system.open(self._to_path(str(part)))) as source:
+                    copy(source, file, _COPY_BYTES, False)
 
     # Files pass through the driver's disk, because py4j would send their bytes as Base64 text.
 
@@ -237,7 +255,12 @@ def _classic_session() -> Any:
     # A process that has not imported pyspark has no session, and need not pay for the import.
     sql = sys.modules.get("pyspark.sql")
     spark = sql and (sql.SparkSession.getActiveSession() or sql.SparkSession._instantiatedSession)
-    return spark if hasattr(spark, "_jsparkSession") else None
+    return spark if has_hadoop(spark) else None
+
+
+def has_hadoop(spark: Any) -> bool:
+    """Whether `spark` is a classic session, whose JVM and file systems are within reach."""
+    return "_jsparkSession" in getattr(spark, "__dict__", ())
 
 
 def _default_is_local(spark: Any) -> bool:
