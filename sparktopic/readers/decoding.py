@@ -40,7 +40,7 @@ def decode_lines(stream: IO[bytes], encoding: str) -> Lines:
     count = 0
     try:
         for count, line in enumerate(io.TextIOWrapper(stream, encoding, newline=""), 1):
-            if count <= 2 and ("\0" in line or line.startswith(_BINARY_SIGNATURES)):
+            if count <= 2 and _is_binary(line):
                 raise MalformedError(count, _NOT_TEXT)
             yield line.removeprefix("\ufeff")
     except UnicodeError as error:
@@ -49,6 +49,11 @@ def decode_lines(stream: IO[bytes], encoding: str) -> Lines:
         raise MalformedError(
             count + 1, f"the file is damaged or cut short ({error}). Copy or download it again."
         ) from None
+
+
+def _is_binary(line: str) -> bool:
+    """A stray NUL does not make a line binary; many do."""
+    return line.count("\0") > max(1, len(line) // 10) or line.startswith(_BINARY_SIGNATURES)
 
 
 def _undecodable(error: UnicodeError, line: int, encoding: str) -> MalformedError:

@@ -25,6 +25,10 @@ class Layout(NamedTuple):
     #: The number of lines above the first row.
     skip: int
     width: int
+    #: Whether a space follows each separator.
+    spaced: bool
+    #: `width`, less the columns at the right that have no name and no values.
+    used_width: int
 
 
 def parse_table(lines: Lines, separators: str = ",;\t|", header: bool = True) -> Records:
@@ -35,13 +39,13 @@ def parse_table(lines: Lines, separators: str = ",;\t|", header: bool = True) ->
     if layout is None:
         return
     rows = _rows(chain(head[layout.skip :], lines), layout)
-    names = distinct_names(next(rows)[1] if header else [""] * layout.width)
+    names = distinct_names((next(rows)[1] if header else [""] * layout.width)[: layout.used_width])
     for number, (line, cells) in enumerate(_without_blanks(rows, len(names)), 1):
         if len(cells) < len(names) or any(cells[len(names) :]):
             raise MalformedError(
                 line,
-                f"the record has {len(cells)} values, but line {layout.skip + 1} "
-                f"has {len(names)}. {_QUOTING}",
+                f"expected {len(names)} values, as in line {layout.skip + 1}, "
+                f"but found {len(cells)}. {_QUOTING}",
             )
         yield number, {name: cell or None for name, cell in zip(names, cells, strict=False)}
 
@@ -65,7 +69,9 @@ def _rows(lines: Lines, layout: Layout) -> Iterator[Row]:
 
 
 def _quoted_rows(lines: Lines, layout: Layout) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=layout.separator, strict=True)
+    reader = csv.reader(
+        lines, delimiter=layout.separator, skipinitialspace=layout.spaced, strict=True
+    )
     line = layout.skip + 1
     try:
         for cells in reader:
@@ -117,23 +123,40 @@ def _layouts(
     head: list[str], separator: str, header: bool
 ) -> Iterator[tuple[tuple[float, ...], Layout]]:
     """Each row that could be the first, with a score. Only a title may stand above it."""
-    reader = csv.reader(head, delimiter=separator)
-    rows: list[tuple[int, list[str]]] = []
-    skip = 0
-    for cells in reader:
-        if any(map(str.strip, cells)):
-            rows.append((skip, cells))
-        skip = reader.line_num
+    rows = _first_rows(head, separator, spaced=False)
     title_width = 0
     for index, (skip, cells) in enumerate(rows[: _MAX_TITLE_ROWS if header else 1]):
-        width = len(cells)
-        filled = max(at for at, cell in enumerate(cells, 1) if cell.strip())
-        named = any(cell.strip().lower() in (*TEXT_NAMES, *ID_NAMES) for cell in cells)
-        below = [len(other) == width for _, other in rows[index + 1 :]]
-        fits = sum(below) / len(below) if below else float(index == 0)
-        is_table = width > 1 and fits > 0.5
-        if filled > title_width and (index == 0 or named or (is_table and title_width <= 1)):
-            padded_title = filled == 1 < width and not named
-            score = (named, is_table and not padded_title, -index, fits, width)
-            yield score, Layout(separator, skip, width)
+        spaced = header and len(cells) > 1 and all(cell[:1] == " " for cell in cells[1:])
+        if spaced:
+            below = [row for _, row in _first_rows(head[skip:], separator, spaced)[1:]]
+        else:
+            below = [row for _, row in rows[index + 1 :]]
+        width, filled = len(cells), _filled(cells)
+        named = any(cell.strip(' "').lower() in (*TEXT_NAMES, *ID_NAMES) for cell in cells)
+        fits = sum(len(row) == width for row in below) / len(below) if below else float(not index)
+        # A spreadsheet pads a title to the table's width, but fills only its first cell.
+        is_table = filled > 1 and fits > 0.5
+        if not index or (is_table and filled > title_width and (named or title_width <= 1)):
+            used = min(width, max(map(_filled, [cells, *below]))) if header else width
+            yield (
+                (named, is_table, -index, fits, width),
+                Layout(separator, skip, width, spaced, used),
+            )
         title_width = max(title_width, 1 if cells[0].startswith("#") else filled)
+
+
+def _first_rows(head: list[str], separator: str, spaced: bool) -> list[Row]:
+    """The rows that are not blank, leniently parsed, each with the number of lines above it."""
+    reader = csv.reader(head, delimiter=separator, skipinitialspace=spaced)
+    rows = []
+    skip = 0
+    for cells in reader:
+        if _filled(cells):
+            rows.append((skip, cells))
+        skip = reader.line_num
+    return rows
+
+
+def _filled(cells: list[str]) -> int:
+    """The position, from 1, of the last cell that is not blank."""
+    return max((at for at, cell in enumerate(cells, 1) if cell.strip()), default=0)

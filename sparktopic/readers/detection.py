@@ -93,7 +93,7 @@ def sniff(file: File, head: bytes, encoding: str, alone: bool) -> str:
             "Convert it to CSV or JSON Lines, or read it as text with --format lines."
         )
     cells = [cell.strip('" ').lower() for cell in re.split("[\t,;]", first)]
-    if alone and len(cells) > 1 and TEXT_NAMES & set(cells) and not re.search("[,;] ", first):
+    if len(cells) > 1 and TEXT_NAMES & set(cells) and not re.search("[,;] ", first):
         return "csv"
     return "lines" if alone or _SPARK_PART.fullmatch(file.name) else "files"
 

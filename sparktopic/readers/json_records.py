@@ -9,6 +9,7 @@ from sparktopic.readers.records import Lines, MalformedError, Records, distinct_
 # Not strict: a tab typed inside a string can only mean a tab.
 _DECODER = json.JSONDecoder(strict=False)
 _VALUE_START = re.compile(r"\S")
+_ONE_PER_LINE = "Each line must hold one whole object; for a list of them, pass --format json."
 
 
 def parse_json_lines(lines: Lines) -> Records:
@@ -18,7 +19,7 @@ def parse_json_lines(lines: Lines) -> Records:
             try:
                 value = _DECODER.decode(line)
             except json.JSONDecodeError as error:
-                raise _invalid(error, number, "Each line must hold one whole object.") from None
+                raise _invalid(error, number, _ONE_PER_LINE) from None
             yield number, _fields(value, number)
 
 

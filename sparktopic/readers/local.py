@@ -4,6 +4,7 @@ import glob
 import io
 import os
 import pickle
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -59,7 +60,7 @@ class LocalStore(Store):
             self.root = root.as_posix()
             found = {each for match in matches for each in self._walk(match, frozenset())}
             if not self.is_file:
-                for folder in (root, *root.parents):
+                for folder in {folder for match in matches for folder in match.parents}:
                     self._note_table(name for name in TABLE_LOGS if (folder / name).is_dir())
             self.files = sorted(
                 File(each.as_posix(), each.relative_to(root).as_posix(), each.stat().st_size)
@@ -163,11 +164,24 @@ def _match(path: Path, source: str) -> tuple[Path, list[Path]]:
         return (path if path.is_dir() else path.parent), [path]
     root = next(folder for folder in path.parents if folder.is_dir())
     pattern = path.relative_to(root).as_posix()
-    names = glob.glob(pattern, root_dir=root, recursive=True) if source else []  # noqa: PTH207
+    names = [
+        name
+        for each in (_alternatives(pattern) if source else ())
+        for name in glob.glob(each, root_dir=root, recursive=True)  # noqa: PTH207
+    ]
     matches = [root / name for name in names if not any(map(is_bookkeeping, Path(name).parts))]
     if not matches:
         raise not_found(source)
     return root, matches
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """Spell out each `{a,b}`, which Spark's patterns have and Python's lack."""
+    found = re.search(r"\{([^{}]*)\}", pattern)
+    if not found:
+        return [pattern]
+    before, after = pattern[: found.start()], pattern[found.end() :]
+    return [each for word in found[1].split(",") for each in _alternatives(before + word + after)]
 
 
 def _pieces(spans: Iterable[_Span]) -> Iterator[Piece]:

@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 from sparktopic.readers.columns import column
 from sparktopic.readers.failures import refusals
 from sparktopic.readers.formats import FORMATS
+from sparktopic.readers.names import ID_NAMES
 from sparktopic.readers.schema import RECORD_ID
 from sparktopic.readers.store import TABLE_LOGS, Store, require_visible_to_spark
 
@@ -17,7 +18,8 @@ _FILE_FORMATS = ("parquet", "orc", "avro")
 def read_catalog_table(spark: SparkSession, name: str) -> DataFrame:
     """A table or view of the session's catalog."""
     with refusals(f"Spark cannot read table {name!r}", "Check its name, catalog and database."):
-        return _with_content_ids(spark.table(name))
+        frame = spark.table(name)
+        return _with_default_ids(frame, _content_id(frame))
 
 
 def read_with_spark(spark: SparkSession, store: Store, format: str) -> DataFrame:
@@ -44,10 +46,8 @@ def read_with_spark(spark: SparkSession, store: Store, format: str) -> DataFrame
         )
     with refusals(f"Spark cannot read {store.source!r} as {format}", advice):
         frame = reader.load(paths[0] if len(paths) == 1 else paths)
-    if format != "parquet":
-        return _with_content_ids(frame)
-    row = F.col("_metadata.row_index") + 1
-    return frame.withColumn(RECORD_ID, F.concat_ws(":", file_name(store.root), row))
+        position = F.concat_ws(":", file_name(store.root), F.col("_metadata.row_index") + 1)
+        return _with_default_ids(frame, position if format == "parquet" else _content_id(frame))
 
 
 def file_name(root: str) -> Column:
@@ -59,8 +59,14 @@ def file_name(root: str) -> Column:
     return below.substr(F.lit(len(folder) + 2 if folder else 1), F.length(below))
 
 
-def _with_content_ids(frame: DataFrame) -> DataFrame:
+def _with_default_ids(frame: DataFrame, ids: Column) -> DataFrame:
+    """Add `RECORD_ID` only where it may be needed: Spark does not prune it from every scan."""
+    has_id = any(name.lower() in ID_NAMES for name in frame.columns)
+    return frame if has_id else frame.withColumn(RECORD_ID, ids)
+
+
+def _content_id(frame: DataFrame) -> Column:
     """Name rows that have no position: a hash of the values, and a number among equal rows."""
     digest = F.md5(F.to_json(F.struct(*map(column, frame.columns)))).substr(1, 16)
     copy = F.row_number().over(Window.partitionBy(digest).orderBy(digest))
-    return frame.withColumn(RECORD_ID, F.concat_ws(":", digest, copy))
+    return F.concat_ws(":", digest, copy)

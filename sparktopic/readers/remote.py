@@ -6,12 +6,14 @@ bytes, which tasks put together again for the same parsers as local files.
 
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 from urllib.parse import unquote
 
 import pyarrow as pa
+from py4j.protocol import Py4JJavaError
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
@@ -87,14 +89,21 @@ class RemoteStore(Store):
             while listing.hasNext():
                 status = listing.next()
                 sizes[status.getPath().toString()] = status.getLen()
-        # A pattern, or one partition's folder, may lie inside a logged table.
-        folder = path.getParent()
-        while folder is not None and path.toString() not in sizes:
-            for log, format in TABLE_LOGS.items():
-                if system.exists(hadoop_path(folder, log)):
-                    self.table_format = format
-            folder = folder.getParent()
+        if path.toString() not in sizes:
+            self._look_above(system, [match.getPath() for match in matches])
         return path.toString(), sizes
+
+    def _look_above(self, system: Any, paths: list[Any]) -> None:
+        """A pattern's matches, or one partition's folder, may lie inside a logged table."""
+        seen = set()
+        for path in paths:
+            while (path := path.getParent()) is not None and path.toString() not in seen:
+                seen.add(path.toString())
+                for log, format in TABLE_LOGS.items():
+                    # The right to read a folder need not extend to the folders above it.
+                    with suppress(Py4JJavaError):
+                        if system.exists(path.suffix(f"/{log}")):
+                            self.table_format = format
 
     def _list_by_scan(self) -> tuple[str, dict[str, int]]:
         """Spark Connect has no file system client, so this sees only what Spark's readers see."""

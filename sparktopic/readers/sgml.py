@@ -10,8 +10,9 @@ from typing import Any
 
 from sparktopic.readers.records import Lines, MalformedError, Records, with_title
 
-_ATTRIBUTE = re.compile(r"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
-_ELEMENT = re.compile(r"<([a-z][\w-]*)(?:\s[^<>]*)?>([^<]*(?:<(?!/\1\s*>)[^<]*)*)</\1\s*>", re.I)
+# A value may hold its own quote character: wikiextractor does not escape titles.
+_ATTRIBUTE = re.compile(r"""([\w-]+)\s*=\s*(["'])(.*?)\2(?=\s+[\w-]+\s*=|\s*$)""")
+_OPENING_TAG = re.compile(r"<([a-z][\w-]*)(?:\s[^<>]*)?>", re.I)
 _MARKUP = re.compile(r"<!--.*?-->|</?[a-z][\w:-]*(?:\s[^<>]*)?/?>|<[!?][^<>]*>", re.I | re.S)
 _SCRIPT = re.compile(r"<(script|style)\b.*?</\1\s*>", re.I | re.S)
 _PARAGRAPH = re.compile(r"\s*(?:</?p(?:\s[^<>]*)?>\s*)+", re.I)
@@ -28,6 +29,9 @@ def parse_trec(lines: Lines) -> Records:
     for number, (line, attributes, content) in enumerate(_documents(lines, "doc"), 1):
         content = _CDATA.sub(lambda found: html.escape(found[1]), content)
         children = _children(content)
+        if "text" in (nested := _children(children.get("body", ""))):
+            del children["body"]
+            children |= nested
         if "text" in children:
             fields = {name: _plain(value) for name, value in children.items()}
             body = "\n\n".join(filter(None, (fields.pop(name, "") for name in _TREC_BODIES)))
@@ -97,7 +101,7 @@ def _documents(lines: Lines, tag: str) -> Iterator[tuple[int, dict[str, str], st
             if not found[1]:
                 opened_at = number
                 pairs = _ATTRIBUTE.findall(found[2] or "")
-                attributes = {name.lower(): _unescape(one or other) for name, one, other in pairs}
+                attributes = {name.lower(): _unescape(value) for name, _, value in pairs}
             elif opened_at:
                 yield opened_at, attributes, "".join(parts).replace("\r\n", "\n")
                 opened_at = 0
@@ -116,8 +120,17 @@ def _unclosed(line: int, tag: str) -> MalformedError:
 def _children(content: str) -> dict[str, str]:
     """The content of the outermost elements by lower-case name, with repeats as paragraphs."""
     children: dict[str, str] = {}
-    for tag, inner in _ELEMENT.findall(content):
-        name = tag.lower()
+    unclosed = set()
+    position = 0
+    while opening := _OPENING_TAG.search(content, position):
+        name, position = opening[1].lower(), opening.end()
+        closing = name not in unclosed and re.compile(rf"</{name}\s*>", re.I).search(
+            content, position
+        )
+        if not closing:
+            unclosed.add(name)
+            continue
+        inner, position = content[position : closing.start()], closing.end()
         children[name] = f"{children[name].rstrip()}\n\n{inner}" if name in children else inner
     return children
 

@@ -14,13 +14,14 @@ _NOT_PROSE = re.compile(
 )
 _TEMPLATE_EDGE = re.compile(r"(?P<open>\{\{)|\}\}")
 _TABLE_EDGE = re.compile(r"^[ :]*(?:(?P<open>\{\|)|\|\})", re.M)
-_PLAIN_LINK = re.compile(r"\[\[(?:(?![^\[\]|:]*:\S)[^\[\]|]*\|)?((?![^\[\]|:]*:\S)[^\[\]|]*)\]\]")
+# Categories and other languages: "Prefix:Name" on a line without prose, in a wiki of any language.
+_PAGE_LINKS = re.compile(r"^(?: *\[\[[^\[\]|:]+:\S[^\[\]]*\]\])+ *$", re.M)
+_PLAIN_LINK = re.compile(r"\[\[(?:[^\[\]|:]*\|)?([^\[\]|:]*)\]\]")
 _HEADING = re.compile(r"^=+[^\n]*=[ \t]*$", re.M)
 _LIST_ITEM = re.compile(r"^[*#:;]+ *", re.M)
 _EMPHASIS_OR_SWITCH = re.compile(r"''+|__[A-Z]+__")
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.I)
-# Files, categories and other languages: "Prefix:Name", in whichever language the wiki is.
-_NAMESPACED = re.compile(r"[^:]+:\S")
+_MEDIA_FILE = re.compile(r"[^:]+:.*\.\w{3,4}\s*$")
 _EMPTY_BRACKETS = re.compile(r" ?\([ ,;]*\)")
 _BLANK_LINES = re.compile(r"\n\s*\n\s*")
 
@@ -29,22 +30,13 @@ def plain_text(wikitext: str) -> str:
     """Paragraphs and list items, without templates, tables, notes, headings or pictures."""
     text = _NOT_PROSE.sub("", _COMMENT.sub("", wikitext))
     text = _without_nested(_without_nested(text, _TEMPLATE_EDGE), _TABLE_EDGE)
-    text = _LIST_ITEM.sub("\n", _HEADING.sub("", text))
+    text = _LIST_ITEM.sub("\n", _HEADING.sub("", _PAGE_LINKS.sub("", text)))
     text = _PLAIN_LINK.sub(r"\1", _LINE_BREAK.sub(" ", _EMPHASIS_OR_SWITCH.sub("", text)))
     code = mwparserfromhell.parse(text, skip_style_tags=True)
-    for link in code.filter_wikilinks(recursive=False):
-        label = str(link.text or "")
-        # A labelled link to a sister project is part of a sentence; a caption is not.
-        is_picture = re.search(r"\.\w{3,4}\s*$", str(link.title))
-        if _NAMESPACED.match(str(link.title)) and (is_picture or _on_own_line(str(link), text)):
+    for link in code.filter_wikilinks():
+        if _MEDIA_FILE.match(str(link.title)):
             link.text = ""
-        elif not label:
-            link.text = str(link.title).rpartition(":")[2]
     return _BLANK_LINES.sub("\n\n", _EMPTY_BRACKETS.sub("", code.strip_code())).strip()
-
-
-def _on_own_line(link: str, text: str) -> bool:
-    return f"\n{link}" in text or f"]]{link}" in text or f"]] {link}\n" in text
 
 
 def _without_nested(text: str, edges: re.Pattern[str]) -> str:
