@@ -6,8 +6,10 @@ from sparktopic import session
 
 
 @pytest.fixture(scope="session")
-def spark():
-    started = session.start("local[2]", {"spark.sql.shuffle.partitions": "2"})
+def spark(tmp_path_factory):
+    warehouse = tmp_path_factory.mktemp("warehouse").as_uri()
+    settings = {"spark.sql.shuffle.partitions": "2", "spark.sql.warehouse.dir": warehouse}
+    started = session.start("local[2]", settings)
     yield started
     started.stop()
 
