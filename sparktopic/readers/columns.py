@@ -124,15 +124,15 @@ def restore_columns(frame: DataFrame) -> DataFrame:
     Columns added since are kept, and so is an `id` made of the file and record number.
     """
     names = [(field, field.metadata.get(_INPUT_NAME, field.name)) for field in frame.schema]
-    return frame.select(
-        *(column(field.name).alias(name, metadata=_own(field)) for field, name in names if name)
-    )
+    return frame.select(*(_renamed(field, name, mark=False) for field, name in names if name))
 
 
-def _renamed(field: StructField, name: str) -> Column:
-    mark = {} if name == field.name else {_INPUT_NAME: field.name}
-    return column(field.name).alias(name, metadata=_own(field) | mark)
-
-
-def _own(field: StructField) -> dict[str, object]:
-    return {key: value for key, value in field.metadata.items() if key != _INPUT_NAME}
+def _renamed(field: StructField, name: str, mark: bool = True) -> Column:
+    """The column under `name`, with no earlier mark. `mark`: record the name that it had."""
+    values, metadata = column(field.name), dict(field.metadata)
+    if metadata.pop(_INPUT_NAME, None) is not None:
+        # Spark 3.5 takes empty metadata to mean "inherit", and a cast has none to pass on.
+        values = values.cast(field.dataType)
+    if mark and name != field.name:
+        metadata[_INPUT_NAME] = field.name
+    return values.alias(name, metadata=metadata)

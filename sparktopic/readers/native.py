@@ -39,6 +39,8 @@ def read_with_spark(spark: SparkSession, store: Store, format: str) -> DataFrame
                 "basePath", re.sub(r"\\(.)", r"\1", store.spark_path(store.root))
             )
         advice = f"Check that the files are whole {format} files whose columns agree in type."
+        if format == "parquet":
+            advice += " For NANOS timestamps, add --conf spark.sql.legacy.parquet.nanosAsLong=true."
     else:
         advice = (
             f"Add the package that provides {format} with --conf spark.jars.packages=..., "
