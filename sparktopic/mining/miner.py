@@ -35,6 +35,8 @@ STEP_LIMIT = 2_000_000_000
 STEPS_PER_TOKEN = 2_000
 # With the default support, candidates come from a sample of about this many tokens.
 SAMPLE_TOKENS = 6_000_000
+# Lower counts than this in a sample are mostly chance.
+_LEAST_SAMPLE_SUPPORT = 10
 # Candidates of each size beyond the budget, to stand in for those that the last pass rejects.
 _SPARE_PLACES = 10_000
 # Up to this many tasks send their best sets straight to the driver, which saves a stage.
@@ -65,7 +67,10 @@ def mine(blocks: Partitions[Block], n_words: int, settings: MiningSettings) -> W
         recount = share < 1 or min_documents > 1
         places = budget + _SPARE_PLACES if recount else budget
         searched = transactions.map(lambda block: sample(block, share))
-        found = _search(searched, sampled, settings, not settings.plain, places)
+        # A set that is frequent in all the text has a lower count in a sample.
+        support = settings.support_for(census)
+        support = max(min(support, _LEAST_SAMPLE_SUPPORT), round(support * share))
+        found = _search(searched, sampled, settings, support, not settings.plain, places)
         sets = _collect_best(found, places)
         progress.report(_STAGE, 2, 3)
 
@@ -87,7 +92,7 @@ def frequent_sets(
     transactions = plain_transactions(blocks)
     census, _ = take_census(transactions, n_words)
     progress.report(_STAGE, 1, 2)
-    found = _search(transactions, census, settings, clean=False, places=None)
+    found = _search(transactions, census, settings, settings.support_for(census), False, None)
     progress.report(_STAGE, 2, 2)
     return found.map(WordSets.best_first)
 
@@ -96,6 +101,7 @@ def _search(
     transactions: Partitions[Block],
     census: Census,
     settings: MiningSettings,
+    support: int,
     clean: bool,
     places: int | None,
 ) -> Partitions[WordSets]:
@@ -103,9 +109,7 @@ def _search(
     max_sets = max(SET_LIMIT, int(settings.max_sets or 0))
     max_steps = (STEP_LIMIT + STEPS_PER_TOKEN * census.tokens) * max_sets // SET_LIMIT
     limit = Effort(max_sets, min(max_steps, 2**62))
-    search = Search(
-        census, int(settings.max_size), settings.support_for(census), limit, clean, places
-    )
+    search = Search(census, int(settings.max_size), support, limit, clean, places)
     while (found := search.run(transactions)) is None:
         if settings.min_support is not None:
             raise InputError(

@@ -10,8 +10,8 @@ from sparktopic.mining.transactions import Census
 
 # A word adds nothing to the rest of a set if it is hardly more likely there than anywhere,
 MIN_LIFT = 1.5
-# or, in a set of three or more, if it nearly always is there.
-MAX_CONFIDENCE = 0.8
+# or, in a set of three or more, if it usually is there anyway.
+MAX_CONFIDENCE = 0.6
 
 
 def score(

@@ -44,10 +44,10 @@ class MiningSettings:
                 )
 
     def support_for(self, census: Census) -> int:
-        return int(self.min_support or max(2, round(census.sentences ** (1 / 3) / 4)))
+        return int(self.min_support or max(2, round(census.sentences ** (1 / 3) / 5)))
 
     def budget_for(self, census: Census) -> int:
-        return int(self.max_sets or min(max(census.sentences // 4, 1_000), 100_000))
+        return int(self.max_sets or min(max(census.tokens // 32, 1_000), 100_000))
 
     def documents_for(self, census: Census) -> int:
         if self.min_documents or self.plain:

@@ -18,8 +18,9 @@ from sparktopic.mining.transactions import Census
 from sparktopic.partitions import Partitions
 from sparktopic.text.blocks import Block
 
-# About the most words of prefixes that one shard receives.
-_SHARD_WORDS = 16_000_000
+# About the most words of prefixes that one shard receives, and the most of them that it owns.
+_SHARD_WORDS = 32_000_000
+_OWNED_WORDS = 4_000_000
 # The sets that all shards together store before they know that the total is within the limit.
 _FIRST_ROOM = 10_000_000
 # The sets that one task of the join holds, were the limit reached.
@@ -51,11 +52,7 @@ class Search:
     def run(self, transactions: Partitions[Block]) -> Partitions[WordSets] | None:
         """One item of scored sets for each partition, or None if they are beyond the limit."""
         frequent = self.census.word_counts >= self.min_support
-        n_shards = transactions.cores
-        if self.census.tokens > _SHARD_WORDS:
-            n_shards = max(
-                n_shards, min(-(-self.census.pairs // _SHARD_WORDS), int(frequent.sum()))
-            )
+        n_shards = max(transactions.cores, min(_shards_needed(self.census), int(frequent.sum())))
         n_joins = max(transactions.cores, min(self.limit.sets // _JOIN_SETS, n_shards))
 
         def prefixes(blocks: Iterator[Block]) -> Iterator[tuple[int, Rows]]:
@@ -114,6 +111,12 @@ class Search:
         sets, subsets = map(WordSets.concatenate, zip((nothing, nothing), *parcels, strict=True))
         sets = score(sets, subsets, self.census, self.clean, last_only=True)
         yield sets if self.places is None else best_of_each_size(sets, self.places)
+
+
+def _shards_needed(census: Census) -> int:
+    """A shard receives at most every token, and all shards together about a word for each pair."""
+    for_prefixes = census.pairs // _SHARD_WORDS if census.tokens > _SHARD_WORDS else 0
+    return 1 + max(for_prefixes, census.tokens // _OWNED_WORDS)
 
 
 def _efforts(mail: Iterator[_Parcel | Effort]) -> Iterator[Effort]:

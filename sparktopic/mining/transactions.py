@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparktopic.hashing import hash_rows
+from sparktopic.jit import kernel
 from sparktopic.mining.rows import Rows, by_key, first_equal
 from sparktopic.partitions import Partitions
 from sparktopic.text.blocks import Block, offsets_of
@@ -127,13 +128,38 @@ def clean_transactions(blocks: Partitions[Block], n_tokens: int) -> Partitions[B
 
 
 def _distinct_words(block: Block) -> Block:
-    firsts = np.arange(block.n_sentences + 1, dtype=np.int64) << 32
-    keys = np.repeat(firsts[:-1], np.diff(block.sentence_offsets))
-    keys |= block.tokens
-    keys.sort()
-    keys = keys[np.append(True, keys[1:] != keys[:-1])]
-    offsets = offsets_of(np.bincount(keys >> 32, minlength=block.n_sentences))
-    return Block(keys.astype(np.int32), offsets, block.document_offsets)
+    words, offsets = block.tokens.copy(), block.sentence_offsets.copy()
+    _sort_distinct(words, offsets)
+    return Block(words[: offsets[-1]], offsets, block.document_offsets)
+
+
+@kernel
+def _sort_distinct(words: np.ndarray, offsets: np.ndarray) -> None:
+    """Shell-sort each sentence and close it up to its distinct words, in place.
+
+    words : int32 (n_tokens,)
+    offsets : int64 (n_sentences + 1,)
+    """
+    start = filled = 0
+    for sentence in range(1, len(offsets)):
+        end = offsets[sentence]
+        gap = 1
+        while gap * 24 < end - start:
+            gap = 3 * gap + 1
+        while gap:
+            for position in range(start + gap, end):
+                word, hole = words[position], position
+                while hole - gap >= start and words[hole - gap] > word:
+                    words[hole] = words[hole - gap]
+                    hole -= gap
+                words[hole] = word
+            gap //= 3
+        previous = -1
+        for position in range(start, end):
+            word = words[filled] = words[position]
+            filled += word != previous
+            previous = word
+        start, offsets[sentence] = end, filled
 
 
 def _cut_long_sentences(block: Block) -> Block:

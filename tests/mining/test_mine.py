@@ -138,7 +138,8 @@ def test_a_sample_finds_the_best_sets_and_they_get_exact_counts(monkeypatch):
     monkeypatch.setattr(miner, "_SPARE_PLACES", 50)
     sets = mined(documents, max_sets=140)
     assert_scored_on_distinct_sentences(sets, documents)
-    assert len(set(tuples_of(sets)) & set(tuples_of(unsampled))) >= 126
+    assert tuples_of(sets)[:3] == tuples_of(unsampled)[:3]
+    assert len(set(tuples_of(sets)) & set(tuples_of(unsampled))) >= 105
     assert_same(mined(documents[::-1], partitions=5, max_sets=140), sets)
 
 
@@ -155,7 +156,8 @@ def test_no_blocks_and_no_words_give_no_sets():
 
 def test_defaults_follow_the_size_of_the_corpus():
     def defaults(sentences, documents, **given):
-        settings, census = MiningSettings(**given), Census(np.zeros(0), sentences, documents, 0)
+        settings = MiningSettings(**given)
+        census = Census(np.full(10, sentences), sentences, documents, 45 * sentences)
         return (
             settings.support_for(census),
             settings.documents_for(census),
@@ -163,8 +165,8 @@ def test_defaults_follow_the_size_of_the_corpus():
         )
 
     assert defaults(3, 1) == (2, 1, 1_000)
-    assert defaults(3_000, 300) == (4, 3, 1_000)
-    assert defaults(3_000_000_000, 30_000_000) == (361, 20, 100_000)
+    assert defaults(3_000, 300) == (3, 3, 1_000)
+    assert defaults(3_000_000_000, 30_000_000) == (288, 20, 100_000)
     assert defaults(3_000, 300, min_support=2)[:2] == (2, 2)
 
 

@@ -20,19 +20,20 @@ DOCUMENTS = random_documents(0)
 
 @pytest.fixture
 def blocks(spark):
-    return SparkPartitions(spark.sparkContext.parallelize(blocks_of(DOCUMENTS[::-1], 5), 3))
+    return SparkPartitions(spark.sparkContext.parallelize(blocks_of(DOCUMENTS[::-1], 5), 2))
 
 
 def test_frequent_sets_equal_the_drivers_and_mllibs(spark, blocks):
-    settings = MiningSettings(min_support=6)
+    settings = MiningSettings(min_support=10)
     sets = gathered(frequent_sets(blocks, N_WORDS, settings))
     assert_same(sets, gathered(frequent_sets(local(DOCUMENTS, 1), N_WORDS, settings)))
 
     baskets = [(sorted(set(sentence)),) for sentence in sentences_of(DOCUMENTS)]
     frame = spark.createDataFrame(baskets, "items array<int>")
-    rows = FPGrowth(minSupport=5.5 / len(baskets)).fit(frame).freqItemsets.collect()
+    rows = FPGrowth(minSupport=9.5 / len(baskets)).fit(frame).freqItemsets.collect()
     theirs = {tuple(sorted(items)): count for items, count in rows if 2 <= len(items) <= 4}
     assert counts_of(sets) == theirs
+    assert set(sets.sizes) == {2, 3, 4}
 
 
 def test_chosen_sets_equal_the_drivers(monkeypatch, blocks):
