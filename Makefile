@@ -10,7 +10,7 @@ BIN := .venv/bin
 endif
 
 INSTALL := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
-STAMP := "$(BIN)/python" -c "import pathlib, sys; pathlib.Path(sys.argv[1]).touch()"
+STAMP := @"$(BIN)/python" -c "import pathlib, sys; pathlib.Path(sys.argv[1]).touch()"
 COMPILE := "$(BIN)/uv" pip compile --quiet --universal --python-version 3.10 --no-annotate \
 	--custom-compile-command "make lock" $(LOCK_OPTIONS)
 
@@ -41,8 +41,9 @@ lock: .venv/base.stamp
 	$(COMPILE) --group compiled -o requirements/compiled.txt
 	$(COMPILE) --group bench -c requirements/dev.txt -o requirements/bench.txt
 
+# gensim has no wheels for later Pythons.
 .venv/base.stamp:
-	$(PYTHON) -c "import sys; sys.exit(None if sys.version_info >= (3, 10) else 'sparktopic needs Python 3.10 or later. Name one, as in: make PYTHON=python3.12')"
+	@$(PYTHON) -c "import sys; sys.exit(None if (3, 10) <= sys.version_info < (3, 14) else 'The locked packages need Python 3.10 to 3.13. Name one, as in: make PYTHON=python3.12')"
 	$(PYTHON) -m venv .venv
 	$(STAMP) $@
 

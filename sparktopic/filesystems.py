@@ -22,6 +22,7 @@ PathLike = str | os.PathLike[str]
 
 # One letter before the colon is a Windows drive.
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):/")
+_LITTER = re.compile(r"\..+\.crc|\.DS_Store|\.sparktopic-[0-9a-f]{12}")
 _COPY_BYTES = 1 << 20
 
 
@@ -75,8 +76,8 @@ class Place(ABC):
         """A local path whose content is this file's once the block ends."""
 
     def contents(self) -> list[str]:
-        """`names`, less the checksums and folder settings that other programs leave behind."""
-        return [n for n in self.names() if not re.fullmatch(r"\..+\.crc|\.DS_Store", n)]
+        """`names`, less checksums, folder settings and the scratch space of a killed run."""
+        return [name for name in self.names() if not _LITTER.fullmatch(name)]
 
 
 class LocalPlace(Place):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import threading
 import warnings
 from collections.abc import Callable
@@ -17,6 +18,7 @@ _TASK_LOGGERS = (
     "org.apache.spark.sql.execution",
     "org.apache.spark.util.Utils",
 )
+_CHATTER = re.compile(r"^(at |WARNING: |Using Spark's)| (INFO|WARN) ")
 _PYTHON_LOGGERS = ("DataFrameQueryContextLogger", "SQLQueryContextLogger")
 
 
@@ -60,10 +62,10 @@ class Relay:
         self._thread.start()
 
     def last_words(self) -> str:
-        """The end of what a JVM that has exited said, without stack frames."""
+        """The end of what a JVM that has exited said, without stack frames and warnings."""
         self._thread.join(timeout=2)
         lines = (line.decode(errors="replace").strip() for line in self._held)
-        said = [line for line in lines if line and not line.startswith(("at ", "WARNING: "))]
+        said = [line for line in lines if line and not _CHATTER.search(line)]
         return " ".join(said[-5:])
 
     def release(self, verbose: bool) -> None:
