@@ -1,1 +1,38 @@
-"""Word sets and topic models from raw text, on a laptop or a Spark cluster."""
+"""Word sets and topic models from raw text, on a laptop or a Spark cluster.
+
+Names are imported when first used, since importing pyspark takes longer than many tasks.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sparktopic.errors import InputError
+    from sparktopic.mining.estimator import WordSetMiner, WordSetModel
+    from sparktopic.readers import read_corpus
+    from sparktopic.topics.estimators import HTM, LDA, PLSA, SATM
+    from sparktopic.topics.fitted import FittedTopics
+    from sparktopic.topics.model import TopicModel
+
+__version__ = "0.1.0"
+
+_MODULES = {
+    "errors": ["InputError"],
+    "mining.estimator": ["WordSetMiner", "WordSetModel"],
+    "readers": ["read_corpus"],
+    "topics.estimators": ["HTM", "LDA", "PLSA", "SATM"],
+    "topics.fitted": ["FittedTopics"],
+    "topics.model": ["TopicModel"],
+}
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -12,7 +12,8 @@ import numpy as np
 import pyarrow as pa
 from pyspark import RDD, StorageLevel, cloudpickle
 from pyspark.serializers import CPickleSerializer
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from sparktopic.errors import InputError, input_errors_from_executors
 from sparktopic.partitions import Partitions
@@ -22,6 +23,7 @@ U = TypeVar("U")
 
 # Up to this many tasks send their sums straight to the driver, which saves a stage.
 _DIRECT_TASKS = 4
+_ROWS_PER_BATCH = 100_000
 
 
 class SparkPartitions(Partitions[T]):
@@ -90,7 +92,6 @@ class SparkPartitions(Partitions[T]):
 
     @property
     def result_limit(self) -> float:
-        """`spark.driver.maxResultSize` in bytes: the most that one job can send to the driver."""
         conf = self._rdd.context._jsc.sc().conf()
         return conf.getSizeAsBytes("spark.driver.maxResultSize", "1g") or float("inf")
 
@@ -122,6 +123,29 @@ def _sum_by_slice(arrays: RDD[np.ndarray], slices: int) -> np.ndarray:
 
     pieces = SparkPartitions(arrays.mapPartitionsWithIndex(cut)).shuffle(slices)
     return np.concatenate(pieces.map_partitions(add).collect())
+
+
+def to_frame(spark: SparkSession, tables: Partitions[pa.Table], schema: pa.Schema) -> DataFrame:
+    """The rows of Arrow tables as a DataFrame. Tables on the executors stay there."""
+
+    def pickled(items: Iterable[pa.Table]) -> Iterator[tuple[bytes]]:
+        for table in items:
+            for start in range(0, len(table), _ROWS_PER_BATCH):
+                rows = np.arange(start, min(start + _ROWS_PER_BATCH, len(table)))
+                yield (pickle.dumps(table.take(rows)),)
+
+    def unpickled(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            for payload in batch.column(0).to_pylist():
+                yield from pickle.loads(payload).to_batches()
+
+    payloads: Any
+    if isinstance(tables, SparkPartitions):
+        payloads = tables._rdd.mapPartitions(pickled)
+    else:
+        payloads = list(pickled(tables.collect()))
+    frame = spark.createDataFrame(payloads, "item binary")
+    return frame.mapInArrow(unpickled, from_arrow_schema(schema))
 
 
 def require_classic(frame: DataFrame) -> None:

@@ -10,6 +10,7 @@ class InputError(ValueError):
 
 
 _IN_TRACEBACK = re.compile(r"^sparktopic\.errors\.InputError: (.+)$", re.MULTILINE)
+_BAD_CAST = re.compile(r"\[CAST_INVALID_INPUT\] (.+? is malformed\.)")
 
 
 @contextmanager
@@ -23,4 +24,9 @@ def input_errors_from_executors() -> Iterator[None]:
         found = _IN_TRACEBACK.search(str(error))
         if found:
             raise InputError(found[1].strip()) from None
+        if found := _BAD_CAST.search(str(error)):
+            raise InputError(
+                f"{found[1]} Text columns are converted to the type that --where compares them "
+                "with: write 3.0 in place of 3, or use try_cast."
+            ) from None
         raise

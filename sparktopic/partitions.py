@@ -6,6 +6,7 @@ An algorithm written against `Partitions` gives the same result on both.
 
 from __future__ import annotations
 
+import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -53,11 +54,17 @@ class Partitions(ABC, Generic[T]):
         """Apply `function` to each item. May be lazy."""
         return self.map_partitions(lambda items: map(function, items))
 
-    def to_driver(self) -> Partitions[T]:
-        """The same items in this process, where a step costs no synchronisation."""
-        local = LocalPartitions(self.collect())
-        self.release()
-        return local
+    @property
+    def result_limit(self) -> float:
+        """The most bytes that `collect` or `sum` can bring to the driver."""
+        return math.inf
+
+    def to_driver(self, n_bytes: float) -> Partitions[T]:
+        """The same items, about `n_bytes` of them, in this process if they can be collected.
+
+        A step there costs no synchronisation.
+        """
+        return LocalPartitions(self.collect()) if 1.5 * n_bytes < self.result_limit else self
 
     def cache(self) -> Partitions[T]:
         """Keep the items once they are computed, until `release`."""
@@ -99,6 +106,9 @@ class LocalPartitions(Partitions[T]):
         for key, value in self.collect():
             parts[key].append(value)
         return self._with_parts(parts)
+
+    def to_driver(self, n_bytes: float) -> Partitions[T]:
+        return self
 
     def collect(self) -> list[T]:
         return [item for part in self._parts for item in part]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +41,14 @@ class WordSets:
             np.concatenate([part.counts for part in parts]),
             np.concatenate([part.pkl for part in parts]),
         )
+
+    @classmethod
+    def from_saved(cls, arrays: Mapping[str, np.ndarray]) -> WordSets:
+        return cls(arrays["set_words"], arrays["set_counts"], arrays["set_pkl"])
+
+    def to_saved(self) -> dict[str, np.ndarray]:
+        """The arrays that `from_saved` reads."""
+        return {"set_words": self.words, "set_counts": self.counts, "set_pkl": self.pkl}
 
     @property
     def sizes(self) -> np.ndarray:

@@ -59,8 +59,12 @@ class Corpus:
             _require_words(documents, scanned, tokens, tokeniser)
             cuts = 1
             if tokens <= local_limit:
-                parts = parts.to_driver()
-                cuts = parts.cores
+                local = parts.to_driver(
+                    4 * tokens + 16 * sentences + 8 * documents + 40 * spellings
+                )
+                if local is not parts:
+                    parts.release()
+                parts, cuts = local, local.cores
             progress.report("Choosing the vocabulary")
             repeats = NO_REPEATS
             if settings.drop_repeated:

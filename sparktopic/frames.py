@@ -1,0 +1,124 @@
+"""One column of a Spark or pandas DataFrame as Arrow arrays, to train on or to add columns to."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
+
+import pandas as pd
+import pyarrow as pa
+from pyspark.ml.functions import array_to_vector
+from pyspark.ml.linalg import Vector, VectorUDT
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_type
+
+from sparktopic.cluster import SparkPartitions
+from sparktopic.errors import InputError
+from sparktopic.partitions import LocalPartitions, Partitions, local_cores
+from sparktopic.readers.columns import column
+from sparktopic.text.encoder import as_column, pieces
+
+T = TypeVar("T")
+Frame = DataFrame | pd.DataFrame
+
+
+def column_names(frame: Frame) -> list[str]:
+    if not hasattr(frame, "columns"):
+        raise InputError(
+            f"Expected a Spark or pandas DataFrame, not a {type(frame).__name__}. For a list of "
+            'texts, give pandas.DataFrame({"text": texts}).'
+        )
+    return [str(name) for name in frame.columns]
+
+
+def find_column(frame: Frame, name: str, param: str) -> str:
+    """The frame's own spelling of the column `name`."""
+    names = column_names(frame)
+    found = [name] if name in names else [each for each in names if each.lower() == name.lower()]
+    if len(found) != 1 or names.count(found[0]) > 1:
+        raise InputError(
+            f"The DataFrame has no single column {name!r}. Its columns are "
+            f"{', '.join(map(repr, names))}. Set {param} to one of them."
+        )
+    return found[0]
+
+
+def map_column(
+    frame: Frame, name: str, function: Callable[[pa.Array], T], partitions: int | None = None
+) -> Partitions[T]:
+    """`function` of each piece of a column: on the executors or, for pandas, in threads."""
+    if isinstance(frame, pd.DataFrame):
+        count = partitions or local_cores()
+        return LocalPartitions(pieces([_from_pandas(frame[name])], count), count).map(function)
+
+    def apply(batches: Iterator[pa.RecordBatch]) -> Iterator[T]:
+        return map(function, pieces(batch.column(0) for batch in batches))
+
+    return SparkPartitions.from_frame(frame.select(_from_spark(frame, name)), apply, partitions)
+
+
+def add_columns(
+    frame: Frame,
+    name: str,
+    function: Callable[[pa.Array], pa.StructArray],
+    fields: pa.StructType,
+    outputs: Mapping[str, str],
+) -> Any:
+    """`frame` with the `fields` that `function` makes of the column `name`, row for row.
+
+    `outputs` gives each field's column name, or "" to leave it out. On Spark, lists of floats
+    become Vectors.
+    """
+    outputs = {field: output for field, output in outputs.items() if output}
+    taken = [each.lower() for each in column_names(frame)]
+    for field, output in outputs.items():
+        if output.lower() in taken:
+            raise InputError(
+                f"The input already has a column {output!r}, which the result would overwrite. "
+                f"Give the result another name with {field}Col (--prefix), or rename the column."
+            )
+        taken.append(output.lower())
+
+    def apply(values: pa.Array) -> pa.Array:
+        results = [pa.array([], fields), *map(function, pieces([values]))]
+        return pa.concat_arrays(results)
+
+    if isinstance(frame, pd.DataFrame):
+        table = pa.Table.from_arrays(
+            apply(_from_pandas(frame[name])).flatten(), schema=pa.schema(fields)
+        )
+        made = table.to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
+        return frame.assign(**{output: made[field].array for field, output in outputs.items()})
+
+    result = "_" * (1 + max(map(len, taken)))
+    added = []
+    for field, output in outputs.items():
+        values = F.col(result)[field]
+        is_vector = fields.field(field).type == pa.list_(pa.float64())
+        added.append((array_to_vector(values) if is_vector else values).alias(output))
+    with_result = frame.withColumn(result, _udf(apply, fields)(_from_spark(frame, name)))
+    return with_result.select("*", *added).drop(result)
+
+
+def _udf(function: Callable[[pa.Array], pa.Array], fields: pa.StructType) -> Any:
+    if hasattr(F, "arrow_udf"):
+        return F.arrow_udf(function, from_arrow_type(fields))
+
+    def through_pandas(values):  # type: ignore[no-untyped-def]
+        if isinstance(values, pd.DataFrame):  # the fields of a Vector
+            values = values.to_dict("records")
+        return pa.RecordBatch.from_struct_array(function(as_column(values))).to_pandas()
+
+    return F.pandas_udf(through_pandas, from_arrow_type(fields))  # type: ignore[call-overload]
+
+
+def _from_spark(frame: DataFrame, name: str) -> Column:
+    is_vector = isinstance(frame.schema[name].dataType, VectorUDT)
+    return (F.unwrap_udt(column(name)) if is_vector else column(name)).alias("input")
+
+
+def _from_pandas(series: pd.Series) -> pa.Array:
+    if len(series) and isinstance(series.iloc[0], Vector):
+        names = VectorUDT.sqlType().names
+        rows = map(VectorUDT().serialize, series)
+        return as_column([dict(zip(names, row, strict=True)) for row in rows])
+    return as_column(series)

@@ -1,0 +1,130 @@
+"""What every `pyspark.ml` stage of the package shares: declaring Params, and saving."""
+
+from __future__ import annotations
+
+import difflib
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import pyspark
+from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
+
+from sparktopic import storage
+from sparktopic.errors import InputError
+from sparktopic.filesystems import PathLike
+
+S = TypeVar("S", bound="Stage")
+
+_CONVERTERS: dict[Any, Callable[[Any], Any]] = {
+    int: TypeConverters.toInt,
+    float: TypeConverters.toFloat,
+    bool: TypeConverters.toBoolean,
+    str: TypeConverters.toString,
+    list[str]: TypeConverters.toListString,
+}
+
+
+class Setting(Param):  # type: ignore[type-arg]
+    """A Param that carries its default. Its name is that of the attribute it is assigned to."""
+
+    def __init__(self, kind: Any, default: Any, doc: str) -> None:
+        super().__init__(Params._dummy(), "", doc, _CONVERTERS.get(kind, kind))
+        self.default = default
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+        title = name[0].upper() + name[1:]
+        setattr(owner, f"get{title}", lambda stage: stage.getOrDefault(name))
+        setattr(owner, f"set{title}", lambda stage, value: stage.setParams(**{name: value}))
+
+
+class Stage(Params, MLReadable, MLWritable):  # type: ignore[type-arg]
+    """Takes its `Setting`s as keywords, and is saved in the package's one format."""
+
+    def __init__(self, **params: Any) -> None:
+        super().__init__()
+        for param in self.params:
+            self._defaultParamMap[param] = param.default  # type: ignore[attr-defined]
+        self.setParams(**params)
+
+    def setParams(self: S, **params: Any) -> S:
+        """Set Params by name; `explainParams()` lists them."""
+        for name, value in params.items():
+            if not self.hasParam(name):
+                close = difflib.get_close_matches(name, [param.name for param in self.params], 1)
+                advice = f"Did you mean {close[0]}?" if close else "explainParams() lists them."
+                raise InputError(f"{type(self).__name__} has no Param {name}. {advice}")
+            try:
+                if value is None:
+                    self.clear(self.getParam(name))
+                else:
+                    self._set(**{name: value})
+            except (TypeError, ValueError):
+                doc = self.getParam(name).doc
+                raise InputError(f"{name} cannot be {value!r:.80}. It is {doc}.") from None
+        return self
+
+    def _value(self, name: str) -> Any:
+        return self.getOrDefault(name)
+
+    def write(self) -> MLWriter:
+        return _Writer(self)
+
+    @classmethod
+    def read(cls) -> MLReader[Any]:
+        return _Reader(cls)
+
+    def save(self, path: PathLike, overwrite: bool = False) -> None:
+        """Write a folder at `path`. An old one is replaced only once the new one is whole."""
+        meta, arrays = self._to_saved()
+        params = {param.name: value for param, value in self._paramMap.items()}
+        spark_metadata = {
+            "class": f"sparktopic.{type(self).__name__}",
+            "timestamp": int(time.time() * 1000),
+            "sparkVersion": pyspark.__version__,
+            "uid": self.uid,
+            "paramMap": params,
+            "defaultParamMap": {},
+        }
+        meta = {**meta, "uid": self.uid, "params": params}
+        storage.save(
+            path, self._kind(), meta, arrays, spark_metadata=spark_metadata, overwrite=overwrite
+        )
+
+    @classmethod
+    def load(cls: type[S], path: PathLike) -> S:
+        """Read what `save` wrote. A local path needs no Spark session and no Java."""
+        meta, arrays = storage.load(path, cls._kind())
+        stage = cls._from_saved(meta, arrays)
+        return stage._resetUid(meta["uid"]).setParams(**meta["params"])
+
+    @classmethod
+    def _kind(cls) -> str:
+        return f"{cls.__name__} estimator"
+
+    def _to_saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        return {}, {}
+
+    @classmethod
+    def _from_saved(cls: type[S], meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> S:
+        return cls()
+
+
+class _Writer(MLWriter):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._stage = stage
+
+    def save(self, path: str) -> None:
+        self._stage.save(path, self.shouldOverwrite)
+
+
+class _Reader(MLReader):  # type: ignore[type-arg]
+    def __init__(self, stage: type[Stage]) -> None:
+        super().__init__()
+        self._stage = stage
+
+    def load(self, path: str) -> Any:
+        return self._stage.load(path)

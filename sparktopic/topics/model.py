@@ -1,0 +1,160 @@
+"""The fitted model as a `pyspark.ml` stage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pyspark.ml import Model
+from pyspark.ml.linalg import DenseMatrix, DenseVector
+from pyspark.sql import DataFrame, SparkSession
+
+from sparktopic import progress
+from sparktopic.errors import InputError
+from sparktopic.frames import Frame, add_columns, column_names, find_column, map_column
+from sparktopic.params import Setting
+from sparktopic.partitions import Partitions
+from sparktopic.text.params import HasInputCol
+from sparktopic.topics import quality
+from sparktopic.topics.counts import Counts
+from sparktopic.topics.fitted import ASSIGNMENT, KIND, FittedTopics, Summary
+
+
+class HasTopicColumns(HasInputCol):
+    """The columns that a topic model reads and adds. An empty name leaves an output out."""
+
+    featuresCol = Setting(str, None, "the column of count vectors to read in place of inputCol")
+    topicDistributionCol = Setting(str, "topicDistribution", "the output column of mixtures")
+    topicCol = Setting(str, "topic", "the output column of each document's main topic")
+    topicLabelCol = Setting(str, "topicLabel", "the output column of that topic's label")
+    topicProbabilityCol = Setting(str, "topicProbability", "the output column of its probability")
+
+    def _features_column(self, frame: Frame) -> str | None:
+        """The column of count vectors, if one is set or, as in MLlib, there is only `features`."""
+        if self._value("featuresCol"):
+            return find_column(frame, self._value("featuresCol"), "featuresCol")
+        names = [name.lower() for name in column_names(frame)]
+        if "features" in names and "text" not in names and not self.isSet("inputCol"):
+            return find_column(frame, "features", "featuresCol")
+        return None
+
+
+class TopicModel(Model, HasTopicColumns):  # type: ignore[type-arg]
+    """What PLSA, LDA, SATM and HTM fit. Methods that MLlib's `LDAModel` has work as there."""
+
+    def __init__(self, fitted: FittedTopics) -> None:
+        super().__init__()
+        self.fitted = fitted
+
+    @property
+    def vocabulary(self) -> list[str]:
+        """The words, each in its commonest spelling."""
+        return self.fitted.vocabulary
+
+    @property
+    def summary(self) -> Summary:
+        return self.fitted.summary
+
+    def topics(self, top: int = 10) -> pd.DataFrame:
+        """One row for each topic: `topic`, `label`, `share`, `words`, `word_sets` and `flag`."""
+        return self.fitted.topics(top)
+
+    def infer(self, documents: Any) -> np.ndarray:
+        """The (n, k) mixtures of a list of texts or token lists, computed in this process."""
+        return self.fitted.infer(documents)
+
+    def evaluate(
+        self, dataset: Frame, seed: int = 0, partitions: int | None = None
+    ) -> dict[str, Any]:
+        """Perplexity by document completion, NPMI and diversity; see docs/topics.md."""
+        phi = self.fitted.word_probabilities()
+        progress.report("Scoring")
+        with self._word_counts(dataset, partitions) as data:
+            completion = quality.complete_documents(data, phi, seed)
+            top_words = self.fitted.top_words(quality.COHERENCE_WORDS)
+            coherence = quality.coherence(data, top_words, len(phi))
+        return {
+            "perplexity": completion.perplexity,
+            "npmi": float(coherence.npmi.mean()),
+            "diversity": quality.diversity(phi),
+            "absent_words": coherence.absent_words,
+            "npmi_by_topic": coherence.npmi.tolist(),
+        }
+
+    def getK(self) -> int:
+        return self.fitted.k
+
+    def vocabSize(self) -> int:
+        return self.fitted.n_words
+
+    def isDistributed(self) -> bool:
+        return False
+
+    def topicsMatrix(self) -> DenseMatrix:
+        """(words, k); each column sums to one."""
+        phi = self.fitted.word_probabilities()
+        return DenseMatrix(phi.shape[0], phi.shape[1], phi.ravel(order="F"))
+
+    def estimatedDocConcentration(self) -> DenseVector:
+        return DenseVector(self.fitted.alpha)
+
+    def describeTopics(self, maxTermsPerTopic: int = 10) -> DataFrame:
+        """`topic`, `termIndices`, `termWeights` and `words`, in the active session."""
+        spark = SparkSession.getActiveSession()
+        if spark is None:
+            raise InputError("describeTopics needs a Spark session. Start one, or call topics().")
+        phi, words = self.fitted.word_probabilities(), self.vocabulary
+        rows = [
+            (topic, ids, phi[ids, topic].tolist(), [words[word] for word in ids])
+            for topic, ids in enumerate(self.fitted.top_words(maxTermsPerTopic).tolist())
+        ]
+        schema = "topic int, termIndices array<int>, termWeights array<double>, words array<string>"
+        return spark.createDataFrame(rows, schema)
+
+    def logPerplexity(self, dataset: Frame) -> float:
+        """The log of the perplexity that `evaluate` reports. Lower is better."""
+        return self._completion(dataset).log_perplexity
+
+    def logLikelihood(self, dataset: Frame) -> float:
+        """The log-likelihood of half of each document, given the other half."""
+        return self._completion(dataset).log_likelihood
+
+    def _completion(self, dataset: Frame) -> quality.Completion:
+        with self._word_counts(dataset) as data:
+            return quality.complete_documents(data, self.fitted.word_probabilities())
+
+    @contextmanager
+    def _word_counts(
+        self, dataset: Frame, partitions: int | None = None
+    ) -> Iterator[Partitions[Counts]]:
+        count = self.fitted.without_sets().count
+        data = map_column(dataset, self._input(dataset), count, partitions).cache()
+        try:
+            yield data
+        finally:
+            data.release()
+
+    def _input(self, frame: Frame) -> str:
+        return self._features_column(frame) or self._text_column(frame)
+
+    def _transform(self, dataset: Frame) -> Any:
+        outputs = {field.name: self._value(f"{field.name}Col") for field in ASSIGNMENT}
+        return add_columns(dataset, self._input(dataset), self.fitted.assign, ASSIGNMENT, outputs)
+
+    def __repr__(self) -> str:
+        fitted = self.fitted
+        return f"TopicModel(k={fitted.k}, words={fitted.n_words}, word_sets={len(fitted.sets)})"
+
+    @classmethod
+    def _kind(cls) -> str:
+        return KIND
+
+    def _to_saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        return self.fitted.to_saved()
+
+    @classmethod
+    def _from_saved(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> TopicModel:
+        return cls(FittedTopics.from_saved(meta, arrays))

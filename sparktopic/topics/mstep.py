@@ -1,0 +1,91 @@
+"""The M-step: from expected counts to topics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sparktopic.jit import kernel
+from sparktopic.topics.estep import padded
+from sparktopic.topics.rows import aligned_rows
+
+# Added to every count, so that no feature is impossible in every topic.
+SMALLEST_COUNT = 1e-9
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What EM returns.
+
+    counts : float32 (n_features, n_topics), expected counts, without the prior
+    alpha, weights : as in `estep.Parameters`
+    objectives : the objective per token at the start of each full pass
+    """
+
+    counts: np.ndarray
+    alpha: np.ndarray
+    weights: np.ndarray
+    objectives: list[float]
+    converged: bool
+
+
+def random_counts(totals: np.ndarray, n_topics: int, seed: int) -> np.ndarray:
+    """Padded float32 (n_features, width): each feature's total, dealt out to topics at random."""
+    random = np.random.default_rng(seed % (1 << 63))
+    counts = random.standard_exponential((len(totals), n_topics), np.float32)
+    counts *= (totals / n_topics).astype(np.float32)[:, None]
+    return padded(counts)
+
+
+def has_settled(objectives: list[float], tolerance: float) -> bool:
+    return len(objectives) > 1 and abs(objectives[-1] - objectives[-2]) < tolerance
+
+
+def topics_of(counts: np.ndarray, n_words: int, n_topics: int, beta: float) -> np.ndarray:
+    """φ of padded counts: each topic sums to one over the words, and again over the sets."""
+    phi = aligned_rows(*counts.shape)
+    prior = np.float32(max(beta, SMALLEST_COUNT))
+    _normalise(counts[:n_words], prior, n_topics, phi[:n_words])
+    _normalise(counts[n_words:], prior, n_topics, phi[n_words:])
+    return phi
+
+
+@kernel
+def _normalise(counts: np.ndarray, prior: float, n_topics: int, phi: np.ndarray) -> None:
+    sums = np.zeros(counts.shape[1], np.float64)
+    for feature in range(len(counts)):
+        for topic in range(counts.shape[1]):
+            sums[topic] += counts[feature, topic]
+    scales = np.zeros(counts.shape[1], np.float32)
+    for topic in range(n_topics):
+        scales[topic] = 1 / (sums[topic] + np.float64(prior) * len(counts))
+    for feature in range(len(counts)):
+        for topic in range(counts.shape[1]):
+            phi[feature, topic] = (counts[feature, topic] + prior) * scales[topic]
+
+
+@kernel
+def blend(counts: np.ndarray, keep: float, expected: np.ndarray, scale: float) -> None:
+    """`counts = keep * counts + scale * expected`, in place; float32 and float64 of one shape."""
+    for feature in range(len(counts)):
+        for topic in range(counts.shape[1]):
+            blended = keep * counts[feature, topic] + scale * expected[feature, topic]
+            counts[feature, topic] = blended if blended > SMALLEST_COUNT else 0
+
+
+@kernel
+def extrapolate(counts: np.ndarray, previous: np.ndarray, prior: float) -> None:
+    """Carry each feature's move from `previous` to `counts` half as far again, into `previous`.
+
+    The move is on a log scale, which keeps counts positive, and each feature keeps its total.
+    """
+    for feature in range(len(counts)):
+        before = after = np.float32(SMALLEST_COUNT)
+        for topic in range(counts.shape[1]):
+            count = counts[feature, topic]
+            ratio = (count + prior) / (previous[feature, topic] + prior)
+            moved = count * np.sqrt(min(max(ratio, np.float32(0.2)), np.float32(5)))
+            previous[feature, topic] = moved
+            before += count
+            after += moved
+        for topic in range(counts.shape[1]):
+            previous[feature, topic] *= before / after

@@ -1,0 +1,193 @@
+"""The tuned schedule: stepwise EM on a sample from surplus topics, a merge, then full passes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from sparktopic import progress
+from sparktopic.partitions import Partitions
+from sparktopic.topics.counts import Counts
+from sparktopic.topics.estep import UNIT, Inference, Parameters, padded
+from sparktopic.topics.merging import merge_plan
+from sparktopic.topics.mstep import (
+    Estimate,
+    blend,
+    extrapolate,
+    has_settled,
+    random_counts,
+    topics_of,
+)
+from sparktopic.topics.rows import padded_width
+from sparktopic.topics.settings import TopicSettings
+from sparktopic.topics.statistics import Batch, Statistics, Totals, e_step
+
+# The sample and its batches, in non-zeros of words. They do not depend on where steps run.
+SAMPLE_NONZEROS = 6_000_000
+_BATCH_NONZEROS = 300_000
+_FEWEST_BATCHES = 8
+_DOCUMENTS_PER_TOPIC = 4
+
+_EXPLORING_STEPS, _EXPLORING_RATE = 56, 0.7
+_SETTLING_STEPS, _SETTLING_RATE = 40, 0.6
+# Until topics differ, every document looks evenly mixed, and α would only grow.
+_STEPS_BEFORE_ALPHA = 8
+_ALPHA_RANGE = (1e-3, 10.0)
+_MOST_SURPLUS = 64
+
+_WITH_PRIOR = Inference(iterations=3, refinements=2, leave_out=2.5)
+_WITHOUT_PRIOR = Inference(iterations=8)
+# A word counts towards θ as its idf to this power: a rare word's topics are less certain.
+_RARITY_POWER = -0.5
+_SMALLEST_IDF = 1.5
+
+
+@dataclass
+class _Topics:
+    """The state of EM. `counts` is padded, and `weights` covers its rows."""
+
+    counts: np.ndarray
+    alpha: np.ndarray
+    weights: np.ndarray
+    n_words: int
+    settings: TopicSettings
+
+    def e_step(self, data: Partitions[Counts], batch: Batch) -> Statistics:
+        phi = topics_of(self.counts, self.n_words, len(self.alpha), self.settings.beta)
+        inference = _WITH_PRIOR if self.settings.has_alpha else _WITHOUT_PRIOR
+        return e_step(data, batch, Parameters(phi, self.alpha, self.weights), inference)
+
+    def learn_alpha(self, statistics: Statistics) -> None:
+        if self.settings.learn_alpha and self.settings.has_alpha and statistics.mass:
+            factors = statistics.alpha_factors()[: len(self.alpha)]
+            self.alpha = np.clip(self.alpha * factors, *_ALPHA_RANGE)
+
+
+def fit_online(
+    data: Partitions[Counts], totals: Totals, settings: TopicSettings, local_limit: int
+) -> Estimate:
+    """Fit topics. Steps over at most `local_limit` non-zeros run on the driver."""
+    share = min(1.0, SAMPLE_NONZEROS / totals.word_nonzeros)
+    n_batches = _count_batches(totals, share, settings.k)
+    sample = data
+    if share < 1:
+        sample = data.map(lambda block: block.take(block.draws(~settings.seed) < share))
+    if share * totals.nonzeros / n_batches <= local_limit:
+        sample = sample.to_driver(share * totals.n_bytes)
+    try:
+        topics = _warm_up(sample.cache(), totals, settings, share, n_batches)
+    finally:
+        if sample is not data:
+            sample.release()
+    is_small = share == 1 and totals.nonzeros <= local_limit
+    return _converge(sample if is_small else data, topics)
+
+
+def surplus_topics(k: int) -> int:
+    """How many topics the search starts from."""
+    return max(k + 1, min(padded_width(k + min(k // 2, _MOST_SURPLUS)), 3 * k))
+
+
+def _count_batches(totals: Totals, share: float, k: int) -> int:
+    by_size = max(_FEWEST_BATCHES, round(share * totals.word_nonzeros / _BATCH_NONZEROS))
+    documents = share * (totals.documents - totals.empty_documents)
+    return max(1, min(by_size, int(documents / (_DOCUMENTS_PER_TOPIC * k))))
+
+
+def _warm_up(
+    sample: Partitions[Counts],
+    totals: Totals,
+    settings: TopicSettings,
+    share: float,
+    n_batches: int,
+) -> _Topics:
+    """Find the topics on words alone, then let the word sets move them."""
+    n_words, k = totals.n_words, settings.k
+    has_sets = len(totals.counts) > n_words
+    word_weights = _reliability(totals) if settings.has_alpha else np.ones(n_words, np.float32)
+    exploring, settling = (
+        min(steps, 4 * settings.max_iter) for steps in (_EXPLORING_STEPS, _SETTLING_STEPS)
+    )
+    batches = _batches(n_batches, settings.seed, exploring + settling)
+
+    many = surplus_topics(k)
+    counts = random_counts(totals.counts[:n_words] * share, many, settings.seed)
+    topics = _Topics(counts, settings.first_alpha(many), word_weights, n_words, settings)
+    words = sample.map(lambda block: block.below(n_words)).cache() if has_sets else sample
+    try:
+        focus = _stepwise(words, topics, islice(batches, exploring), _EXPLORING_RATE)
+    finally:
+        if has_sets:
+            words.release()
+
+    groups = merge_plan(topics.counts[:, :many], focus, k)
+    merged = np.zeros((len(totals.counts), k), np.float32)
+    merged[:n_words] = topics.counts[:, :many] @ np.eye(k, dtype=np.float32)[groups]
+    alpha = np.bincount(groups, topics.alpha) if settings.learn_alpha else settings.first_alpha(k)
+    weights = np.zeros(len(merged), np.float32)
+    weights[:n_words] = word_weights
+    topics = replace(topics, counts=padded(merged), alpha=alpha, weights=weights)
+    if has_sets:
+        # Sets have no weight yet, so one pass gives each the topics of the documents it is in.
+        expected = topics.e_step(sample, Batch()).expected
+        blend(topics.counts[n_words:], 0.0, expected[n_words:], 1 / UNIT)
+        topics.weights = totals.feature_weights(settings.word_weight)
+        topics.weights[:n_words] *= word_weights
+    _stepwise(sample, topics, batches, _SETTLING_RATE)
+    return topics
+
+
+def _reliability(totals: Totals) -> np.ndarray:
+    """float32 (n_words,): how much each word counts towards θ; 1 for the average token."""
+    counts, frequencies = totals.counts[: totals.n_words], totals.frequencies[: totals.n_words]
+    idf = np.log((totals.documents - totals.empty_documents) / np.maximum(frequencies, 1))
+    weights = np.maximum(idf, _SMALLEST_IDF) ** _RARITY_POWER
+    return (weights / np.average(weights, weights=counts)).astype(np.float32)
+
+
+def _batches(n_batches: int, seed: int, steps: int) -> Iterator[Batch]:
+    """Each epoch deals the documents anew."""
+    for step in range(steps):
+        progress.report("Searching for topics", step, steps)
+        epoch, index = divmod(step, n_batches)
+        yield Batch(index, n_batches, seed * 1_000 + epoch)
+
+
+def _stepwise(
+    sample: Partitions[Counts], topics: _Topics, batches: Iterator[Batch], rate: float
+) -> np.ndarray:
+    """Move the topics towards each batch's; return their focus, as `merge_plan` defines it."""
+    n_topics = len(topics.alpha)
+    own_mass = np.zeros(n_topics)
+    for step, batch in enumerate(batches):
+        statistics = topics.e_step(sample, batch)
+        if statistics.mass:
+            taken = rate if batch.count > 1 else 1.0
+            blend(topics.counts, 1 - taken, statistics.expected, taken * batch.count / UNIT)
+            own_mass += taken * (batch.count * statistics.own_mass[:n_topics] - own_mass)
+        if step >= _STEPS_BEFORE_ALPHA:
+            topics.learn_alpha(statistics)
+    return own_mass / np.maximum(topics.weights @ topics.counts[:, :n_topics], 1e-9)
+
+
+def _converge(data: Partitions[Counts], topics: _Topics) -> Estimate:
+    """Full passes, each pushed further along its own direction, until the likelihood settles."""
+    settings = topics.settings
+    objectives: list[float] = []
+    latest = None
+    while len(objectives) < settings.max_iter and not has_settled(objectives, settings.tol):
+        progress.report("Full passes", len(objectives))
+        statistics = topics.e_step(data, Batch())
+        objectives.append(statistics.log_likelihood / max(statistics.mass, 1e-9))
+        topics.learn_alpha(statistics)
+        previous, latest = latest, topics.counts
+        blend(latest, 0.0, statistics.expected, 1 / UNIT)
+        if previous is None:
+            topics.counts = latest.copy()
+        else:
+            extrapolate(latest, previous, np.float32(0.01))
+            topics.counts = previous
+    assert latest is not None
+    converged = has_settled(objectives, settings.tol)
+    return Estimate(latest[:, : settings.k], topics.alpha, topics.weights, objectives, converged)

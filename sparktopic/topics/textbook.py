@@ -1,0 +1,75 @@
+"""Textbook EM, as in the paper: one E-step and one M-step a pass, with θ carried between passes."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from sparktopic import progress
+from sparktopic.partitions import Partitions
+from sparktopic.topics.counts import Counts
+from sparktopic.topics.estep import UNIT, Inference, Parameters
+from sparktopic.topics.mstep import Estimate, blend, has_settled, random_counts, topics_of
+from sparktopic.topics.settings import TopicSettings
+from sparktopic.topics.statistics import Statistics, Totals, uniform_theta
+
+# A block, and its documents' θ in any scale.
+_Carried = tuple[Counts, np.ndarray]
+
+
+def fit_textbook(
+    data: Partitions[Counts], totals: Totals, settings: TopicSettings, local_limit: int
+) -> Estimate:
+    """Fit topics. The objective, the likelihood plus the priors' terms, never falls."""
+    if totals.nonzeros <= local_limit:
+        data = data.to_driver(totals.n_bytes)
+    k, alpha = settings.k, settings.first_alpha(settings.k)
+    weights = totals.feature_weights(settings.word_weight)
+    counts = random_counts(totals.counts, k, settings.seed)
+
+    def current() -> Parameters:
+        return Parameters(topics_of(counts, totals.n_words, k, settings.beta), alpha, weights)
+
+    parameters = current()
+    carried = data.map(partial(_start, parameters=parameters))
+    objectives: list[float] = []
+    try:
+        while len(objectives) < settings.max_iter and not has_settled(objectives, settings.tol):
+            progress.report("Full passes", len(objectives))
+            statistics = Statistics(carried.sum(partial(_add_up, parameters=parameters)))
+            prior = settings.beta * (weights @ np.log(parameters.phi[:, :k], dtype=np.float64))
+            objectives.append((statistics.log_likelihood + float(prior.sum())) / statistics.mass)
+            before = carried
+            carried = before.map(partial(_advance, parameters=parameters)).checkpoint()
+            before.release()
+            blend(counts, 0.0, statistics.expected, 1 / UNIT)
+            parameters = current()
+    finally:
+        carried.release()
+    return Estimate(
+        counts[:, :k], alpha, weights, objectives, has_settled(objectives, settings.tol)
+    )
+
+
+def _start(block: Counts, parameters: Parameters) -> _Carried:
+    return block, uniform_theta(len(block), parameters)
+
+
+def _step(carried: _Carried, parameters: Parameters, statistics: Statistics) -> _Carried:
+    block, theta = carried[0], carried[1].copy()
+    statistics.add(block, np.arange(len(block)), parameters, Inference(iterations=0), theta)
+    return block, theta + parameters.alpha_row()
+
+
+def _advance(carried: _Carried, parameters: Parameters) -> _Carried:
+    return _step(carried, parameters, Statistics.zeros(parameters))
+
+
+def _add_up(items: Iterator[_Carried], parameters: Parameters) -> np.ndarray:
+    statistics = Statistics.zeros(parameters)
+    for item in items:
+        theta = item[1][:, : len(parameters.alpha)].astype(np.float64)
+        log_theta = np.log(theta / theta.sum(axis=1, keepdims=True))
+        statistics.add_likelihoods((log_theta * parameters.alpha).sum(axis=1))
+        _step(item, parameters, statistics)
+    return statistics.array
