@@ -50,6 +50,25 @@ def parse_table(lines: Lines, separators: str = ",;\t|", header: bool = True) ->
         yield number, {name: cell or None for name, cell in zip(names, cells, strict=False)}
 
 
+def split_rows(lines: list[str], separators: str) -> list[Row] | None:
+    """The rows below any title, a header among them, at the first separator that fits.
+
+    Rows may differ in length. None if no separator divides the lines.
+    """
+    csv.field_size_limit(2**31 - 1)
+    head = lines[:_LINES_TO_JUDGE]
+    found = [
+        (not is_table, order, -fits, layout)
+        for order, separator in enumerate(separators)
+        for (_, is_table, _, fits, _), layout in _layouts(head, separator, header=True)
+        if layout.width > 1
+    ]
+    if not found:
+        return None
+    layout = min(found)[-1]
+    return list(_without_blanks(_rows(iter(lines[layout.skip :]), layout), layout.width))
+
+
 def _without_blanks(rows: Iterator[Row], width: int) -> Iterator[Row]:
     """Drop blank rows. Between the rows of a single column, they are empty documents."""
     held: list[Row] = []

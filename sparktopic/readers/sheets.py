@@ -1,0 +1,176 @@
+"""Small local tables of words and ratings, with or without a header."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sparktopic.errors import InputError
+from sparktopic.filesystems import PathLike
+from sparktopic.readers.decoding import DECOMPRESSORS, checked_encoding, decode_lines
+from sparktopic.readers.delimited import Row, split_rows
+from sparktopic.readers.records import MalformedError
+
+# A semicolon goes before a comma, which may be a decimal mark.
+_SEPARATORS = "\t;,|"
+_MISSING = ("", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null", "\\n")
+_ROWS_TO_JUDGE = 1000
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table's cells as stripped text, indexed by line, in columns numbered from 0.
+
+    `names` is empty if there is no header.
+    """
+
+    source: str
+    names: Sequence[str]
+    cells: pd.DataFrame
+
+    @property
+    def columns(self) -> list[int]:
+        return list(self.cells.columns)
+
+    def named(self, keys: Sequence[str]) -> int | None:
+        """The column that has the earliest of `keys` as its name, by `name_key`."""
+        own = [name_key(name) for name in self.names]
+        return next((own.index(key) for key in keys if key in own), None)
+
+    def sample(self, column: int) -> pd.Series:
+        """The column's first values that are not missing."""
+        values = self.cells[column].iloc[:_ROWS_TO_JUDGE]
+        return values[~_is_missing(values)]
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether most of the column's values are numbers."""
+        return bool(_numbers(self.sample(column)).notna().mean() > 0.5)
+
+    def numbers(self, column: int) -> np.ndarray:
+        """float64, with NaN for a missing value. A comma may be the decimal mark."""
+        values = self.cells[column]
+        numbers = _numbers(values)
+        self.refuse(
+            numbers.isna() & ~_is_missing(values), column, "is not a number. Correct or clear it."
+        )
+        if values.str.contains(".", regex=False).any():
+            self.refuse(
+                values.str.contains(",", regex=False),
+                column,
+                "has a comma, and other numbers have a point. Use one decimal mark.",
+            )
+        return numbers.to_numpy(np.float64)
+
+    def words(self, column: int) -> pd.Series:
+        """A column in which every row must have a value."""
+        values = self.cells[column]
+        self.refuse(values == "", column, "is empty. Fill it in, or remove the line.")
+        return values
+
+    def score_column(self, keys: Sequence[str], among: Sequence[int]) -> int | None:
+        """The column named by `keys`, else the numeric one `among`; with no header, the first."""
+        if (named := self.named(keys)) is not None:
+            return named
+        numeric = [column for column in among if self.is_numeric(column)]
+        if len(numeric) > 1 and self.names:
+            names = ", ".join(repr(self.names[column]) for column in numeric[:10])
+            raise InputError(
+                f"It is not clear which column of {self.source!r} holds the scores: {names}. "
+                "Rename the right one to 'score'."
+            )
+        return numeric[0] if numeric else None
+
+    def refuse(self, faulty: pd.Series, column: int, problem: str) -> None:
+        """Stop at the first row that is `faulty`."""
+        if faulty.any():
+            line = faulty.idxmax()
+            value = self.cells[column][line]
+            subject = f"{value!r:.60} in column" if value else "column"
+            raise unreadable(self.source, line, f"{subject} {column + 1} {problem}")
+
+
+def name_key(name: str) -> str:
+    """A column's name in lower case, with only its letters and digits."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def unreadable(source: PathLike, line: int, problem: str) -> InputError:
+    return InputError(f"Cannot read {str(source)!r}, line {line}: {problem}")
+
+
+def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
+    """The lines of a local text file, which may be compressed."""
+    file = Path(path).expanduser()
+    try:
+        with DECOMPRESSORS.get(file.suffix.lower(), open)(file, "rb") as stream:
+            return list(decode_lines(stream, checked_encoding(encoding)))
+    except OSError as error:
+        raise InputError(
+            f"Cannot open {str(path)!r}: {error.strerror}. Give the path of a local file."
+        ) from None
+    except MalformedError as error:
+        raise unreadable(path, error.line, error.problem) from None
+
+
+def read_sheet(path: PathLike, header_keys: Collection[str], encoding: str | None = None) -> Sheet:
+    """Read a table whose values are separated by tabs, semicolons, commas, bars or spaces.
+
+    The first row is a header if it has a name above a column of numbers, or has no number and
+    two of `header_keys`.
+    """
+    rows = _rows(path, read_lines(path, encoding))
+    width = len(rows[0][1])
+    cells = pd.DataFrame([row for _, row in rows], [line for line, _ in rows], dtype=object)
+    cells = cells.fillna("").apply(lambda column: column.astype(str).str.strip())
+    whole = Sheet(str(path), (), cells)
+    for column in whole.columns[width:]:
+        whole.refuse(
+            cells[column] != "",
+            column,
+            f'is past the {width} columns of line {rows[0][0]}. Put a value in "" if it holds '
+            "the separator, or add the missing columns to that line.",
+        )
+    first = cells.iloc[0, :width]
+    body = Sheet(str(path), first.tolist(), cells.iloc[1:, :width])
+    is_name = _numbers(first).isna() & ~_is_missing(first)
+    has_header = any(body.is_numeric(column) for column in first.index[is_name]) or (
+        _numbers(first).isna().all()
+        and sum(name_key(name) in header_keys for name in first) >= min(2, width)
+    )
+    if has_header and body.cells.empty:
+        raise _no_rows(path)
+    return body if has_header else Sheet(str(path), (), cells.iloc[:, :width])
+
+
+def _rows(path: PathLike, lines: list[str]) -> list[Row]:
+    try:
+        rows = split_rows(lines, _SEPARATORS)
+    except MalformedError as error:
+        raise unreadable(path, error.line, error.problem) from None
+    spaced = [(line, text.split()) for line, text in enumerate(lines, 1) if text.strip()]
+    # In `word 1,5` the comma is a decimal mark.
+    if rows is None or all(re.fullmatch(r"[^\t;,|]+\s[-+]?\d+(,\d+)?\s*", x) for x in lines[:20]):
+        rows = [row for row in spaced if row[1][0] != "#"]
+    if not rows:
+        raise _no_rows(path)
+    return rows
+
+
+def _no_rows(path: PathLike) -> InputError:
+    return InputError(f"{str(path)!r} holds no rows. Check that it is the right file.")
+
+
+def _is_missing(values: pd.Series) -> pd.Series:
+    return values.str.lower().isin(_MISSING)
+
+
+def _numbers(values: pd.Series) -> pd.Series:
+    """NaN for all that is not a finite number."""
+    plain = values.str.replace("[−–]", "-", regex=True).str.replace(",", ".")
+    numbers = pd.to_numeric(plain, errors="coerce").astype(np.float64)
+    return numbers.where(np.isfinite(numbers))
