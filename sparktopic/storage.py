@@ -66,8 +66,11 @@ def save(
             _write(folder, _MANIFEST, {_FORMAT_KEY: FORMAT, "kind": kind, "files": sizes})
 
 
-def load(path: PathLike, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The `meta` and `arrays` that `save` wrote at `path`."""
+def load(path: PathLike, kind: str, mapped: bool = False) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The `meta` and `arrays` that `save` wrote at `path`.
+
+    With `mapped`, NumPy arrays on the local disk are memory-mapped, and read-only.
+    """
     with filesystems.explained(f"read {path}"):
         folder = filesystems.locate(path)
         sizes = _listed_files(folder, kind)
@@ -79,7 +82,7 @@ def load(path: PathLike, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
             if file.size() != size:
                 raise _damaged(folder, f"{name} has {file.size():,} bytes, not {size:,}")
             try:
-                contents[name] = _read(folder, name)
+                contents[name] = _read(folder, name, mapped)
             except (ValueError, EOFError) as error:
                 raise _damaged(folder, f"{name} cannot be decoded") from error
     meta = contents.pop(_META)
@@ -166,8 +169,10 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"{type(value).__name__} cannot be saved as JSON")
 
 
-def _read(folder: Place, name: str) -> Any:
+def _read(folder: Place, name: str, mapped: bool = False) -> Any:
     with (folder / name).reading() as path, path.open("rb") as file:
+        if name.endswith(".npy") and mapped and isinstance(folder, filesystems.LocalPlace):
+            return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
         if name.endswith(".npy"):
             return np.load(file, allow_pickle=False)
         if name.endswith(".parquet"):

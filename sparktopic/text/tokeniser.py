@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -37,6 +37,8 @@ class Tokenised:
     term_of : int32 (n_spellings,), indices into `terms`
     sentence_hashes : uint64 (n_sentences,), of all tokens, stop words and numbers included
     n_scanned : how many tokens there were before any was dropped
+    original : on request, the same documents unstemmed, with their stop words and numbers
+    kept_as : int32, with `original`: where each of its spellings is in `spellings`, or -1
     """
 
     block: Block
@@ -45,6 +47,8 @@ class Tokenised:
     term_of: np.ndarray
     sentence_hashes: np.ndarray
     n_scanned: int
+    original: Tokenised | None = None
+    kept_as: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -67,31 +71,43 @@ class Tokeniser:
         stem = settings.stem and languages.has_stemmer(language)
         return cls(language, sorted(set(stop_words)), stem, settings.strip_markup)
 
-    def __call__(self, column: pa.Array) -> Tokenised:
+    def __call__(self, column: pa.Array, original: bool = False) -> Tokenised:
         """Tokenise strings, or take lists of tokens or of sentences as they are."""
         if pa.types.is_null(column.type) or _is_string(column.type):
-            return self._from_texts(column.cast(pa.large_string()).fill_null(""))
-        return _from_tokens(column)
+            return self._from_texts(column.cast(pa.large_string()).fill_null(""), original)
+        part = _from_tokens(column)
+        if not original:
+            return part
+        return replace(part, original=part, kept_as=np.arange(len(part.spellings), dtype=np.int32))
 
-    def _from_texts(self, texts: pa.Array) -> Tokenised:
+    def normalise(self, words: pa.Array) -> pa.Array:
+        """Single words, without nulls, spelt as they would be after tokenising a text."""
+        return _normalise(words.cast(pa.large_string()), self.language)
+
+    def _from_texts(self, texts: pa.Array, original: bool) -> Tokenised:
         scan = scan_texts(strip_markup(texts) if self.strip_markup else texts)
         spellings = _normalise(scan.spellings, self.language)
         abbreviation = pc.or_(
             pc.match_substring_regex(spellings, _INITIALS),
             pc.is_in(spellings, pa.array(languages.ABBREVIATIONS, spellings.type)),
         )
+        too_long = pc.greater(pc.utf8_length(spellings), _LONGEST_WORD)
         dropped = pc.or_(
-            pc.or_(
-                pc.match_substring_regex(spellings, _NOT_A_WORD),
-                pc.greater(pc.utf8_length(spellings), _LONGEST_WORD),
-            ),
+            pc.or_(pc.match_substring_regex(spellings, _NOT_A_WORD), too_long),
             pc.is_in(spellings, pa.array(self.stop_words, spellings.type)),
         )
         kept = spellings.filter(pc.invert(dropped))
         stems = kept
         if self.stem:
             stems = pa.array(languages.stem(kept.to_pylist(), self.language), kept.type)
-        return _assemble(scan, spellings, np.array(abbreviation), ~np.array(dropped), kept, stems)
+        assemble = partial(_assemble, scan, spellings, np.array(abbreviation))
+        keep = ~np.array(dropped)
+        part = assemble(keep, kept, stems)
+        if not original:
+            return part
+        fits = ~np.array(too_long)
+        words = spellings.filter(fits)
+        return replace(part, original=assemble(fits, words, words), kept_as=_new_ids(keep)[fits])
 
 
 def _is_string(kind: pa.DataType) -> bool:
@@ -142,6 +158,10 @@ def _from_tokens(column: pa.Array) -> Tokenised:
     return _assemble(scan, scan.spellings, np.zeros_like(keep), keep, kept, kept)
 
 
+def _new_ids(keep: np.ndarray) -> np.ndarray:
+    return np.where(keep, np.cumsum(keep) - 1, -1).astype(np.int32)
+
+
 def _assemble(
     scan: Scan,
     spellings: pa.Array,
@@ -150,7 +170,7 @@ def _assemble(
     kept: pa.Array,
     stems: pa.Array,
 ) -> Tokenised:
-    new_ids = np.where(keep, np.cumsum(keep) - 1, -1).astype(np.int32)
+    new_ids = _new_ids(keep)
     *arrays, hashes = _sentences(
         scan.tokens, scan.breaks, scan.offsets, abbreviation, new_ids, hash_strings(spellings)
     )
