@@ -68,6 +68,10 @@ class WordSetModel(Model, _HasOutputCol):  # type: ignore[type-arg]
             return table.to_pandas()
         return to_frame(spark, LocalPartitions([table]), _SCHEMA)
 
+    def best(self, count: int) -> list[dict[str, Any]]:
+        """The first rows of `sets`, without Spark."""
+        return _table(self._found, self._encoder)[:count].to_pylist()
+
     def _transform(self, dataset: Frame) -> Any:
         encoder, matcher = self._encoder, Matcher(self._found)
         words = _table(self._found, encoder)["words"].combine_chunks()

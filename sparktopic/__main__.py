@@ -1,0 +1,3 @@
+from sparktopic.cli import main
+
+main()

@@ -1,0 +1,27 @@
+"""The command line: arguments in, tables out. Commands import what they need when they run."""
+
+from collections.abc import Sequence
+
+import typer
+
+from sparktopic.cli import demo, setup, topics, word_sets
+from sparktopic.cli.command import as_command
+
+_STYLE = {"no_args_is_help": True, "add_completion": False, "pretty_exceptions_enable": False}
+
+app = typer.Typer(help="Word sets and topic models from raw text, on Spark.", **_STYLE)  # type: ignore[arg-type]
+evaluate = typer.Typer(help="Measure how good a model is.", **_STYLE)  # type: ignore[arg-type]
+
+app.command("setup")(as_command(setup.setup))
+app.command("demo")(as_command(demo.demo))
+app.command("mine")(as_command(word_sets.mine))
+app.command("fit")(as_command(topics.fit))
+app.command("topics")(as_command(topics.topics))
+app.command("transform")(as_command(topics.transform))
+app.add_typer(evaluate, name="evaluate")
+evaluate.command("topics")(as_command(topics.evaluate))
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one command, by default the one in `sys.argv`, and exit."""
+    app(arguments, prog_name="sparktopic")

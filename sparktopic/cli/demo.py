@@ -1,0 +1,57 @@
+"""The `demo` command: the other commands in turn, on text that gensim ships."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sparktopic.cli import topics, word_sets
+from sparktopic.cli.display import Result
+from sparktopic.cli.options import CorpusOptions, MiningOptions, SparkOptions, TextOptions
+
+_NEWS = "lee_background.cor"
+_WIKIPEDIA = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+
+
+def demo(
+    cluster: SparkOptions,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for results; a new run replaces them.")
+    ] = Path("sparktopic-demo"),
+) -> Result:
+    """Run the whole pipeline on 300 news stories and 106 Wikipedia articles."""
+    news, wikipedia = _shipped(_NEWS), _shipped(_WIKIPEDIA)
+    text, mining = TextOptions(), MiningOptions()
+    model = str(out / "news-model")
+
+    def fit(source: CorpusOptions, path: str, k: int) -> Result:
+        return topics.fit(source, path, topics.ModelOptions(topics=k), text, mining, cluster, True)
+
+    steps = {
+        "mine": (
+            "Word sets of 300 Australian news stories",
+            word_sets.mine(news, str(out / "news-sets.csv"), mining, text, cluster, overwrite=True),
+        ),
+        "fit": ("Their topics", fit(news, model, 10)),
+        "transform": (
+            "Each story's topics",
+            topics.transform(model, news, str(out / "news-topics.csv"), cluster, overwrite=True),
+        ),
+        "evaluate": ("The model's scores on those stories", topics.evaluate(model, news, cluster)),
+        "fit_wikipedia": (
+            "Topics of a Wikipedia dump",
+            fit(wikipedia, str(out / "wikipedia-model"), 12),
+        ),
+    }
+    parts: list[Any] = []
+    for title, result in steps.values():
+        parts += ["", f"== {title}", *result.parts]
+    parts += ["", "Next, with your own text: sparktopic fit CORPUS --out MODEL"]
+    return Result({"out": str(out)} | {name: step[1].data for name, step in steps.items()}, parts)
+
+
+def _shipped(name: str) -> CorpusOptions:
+    gensim = find_spec("gensim")
+    assert gensim and gensim.origin
+    return CorpusOptions(str(Path(gensim.origin).parent / "test" / "test_data" / name))

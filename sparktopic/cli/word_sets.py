@@ -1,0 +1,53 @@
+"""The `mine` command."""
+
+from typing import Annotated
+
+import typer
+
+from sparktopic import progress
+from sparktopic.cli.display import Result, table
+from sparktopic.cli.options import (
+    CorpusOptions,
+    MiningOptions,
+    OutTable,
+    Overwrite,
+    SparkOptions,
+    TextOptions,
+)
+
+_SHOWN = 10
+
+
+def mine(
+    source: CorpusOptions,
+    out: OutTable,
+    mining: MiningOptions,
+    text: TextOptions,
+    cluster: SparkOptions,
+    every: Annotated[
+        bool, typer.Option("--all", help="Every frequent set, with its plain sentence count.")
+    ] = False,
+    overwrite: Overwrite = False,
+) -> Result:
+    """Find the sets of words that share sentences far more often than by chance."""
+    from sparktopic.mining.estimator import WordSetMiner
+    from sparktopic.tables import check_table, write_table
+
+    miner = WordSetMiner(**text.params(cluster), **mining.params())
+    miner.check()
+    spark = cluster.start()
+    check_table(spark, out, overwrite)
+    documents = source.read(spark, cluster.seed)
+    if every:
+        sets, shown = miner.frequentSets(documents), []
+    else:
+        model = miner.fit(documents)
+        sets = model.sets
+        best = model.best(_SHOWN)
+        rows = [(" ".join(row["words"]), row["count"], f"{row['pkl']:.4f}") for row in best]
+        shown = [table(["words", "sentences", "PKL"], rows)] if rows else []
+    progress.report("Writing")
+    count = write_table(sets, out, overwrite)
+    return Result(
+        {"word_sets": count, "out": out}, [*shown, f"Wrote {count:,} word sets to {out}."]
+    )
