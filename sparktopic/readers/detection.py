@@ -33,6 +33,7 @@ _PROLOGUE = r"(?:\s*<[?!][^>]*>)*\s*(?:<[\w:-]+[^>]*>\s*)??"
 _BY_START = {
     "mediawiki": re.compile(_PROLOGUE + r"<mediawiki\b"),
     "reuters": re.compile(_PROLOGUE + r"<REUTERS\b"),
+    "semeval": re.compile(_PROLOGUE + r"<instance\s"),
     "wikiextractor": re.compile(r'\s*<doc id="[^"]*"[^>]* (?:url|title)="'),
     "trec": re.compile(_PROLOGUE + r"<doc[\s>]", re.I),
 }

@@ -9,7 +9,7 @@ from sparktopic.readers.json_records import parse_json, parse_json_lines
 from sparktopic.readers.mediawiki import parse_dump
 from sparktopic.readers.plain import parse_lines, parse_whole
 from sparktopic.readers.records import Lines, Records
-from sparktopic.readers.sgml import parse_reuters, parse_trec, parse_wikiextractor
+from sparktopic.readers.sgml import parse_reuters, parse_semeval, parse_trec, parse_wikiextractor
 from sparktopic.readers.smart import parse_smart
 from sparktopic.readers.wikitext import plain_text
 
@@ -42,6 +42,7 @@ FORMATS = {
     "json": Format(parse_json),
     "trec": Format(parse_trec),
     "reuters": Format(parse_reuters),
+    "semeval": Format(parse_semeval, uniform=True),
     "smart": Format(parse_smart),
     "wikiextractor": Format(parse_wikiextractor, uniform=True),
     "mediawiki": Format(parse_dump, ("id", "text", "title"), refine=plain_text),

@@ -1,4 +1,4 @@
-"""Documents between tags: TREC, Reuters-21578 and wikiextractor.
+"""Documents between tags: TREC, Reuters-21578, wikiextractor and SemEval.
 
 None of them is XML. They have no root, bare ampersands, and tags that never close.
 """
@@ -67,6 +67,12 @@ def parse_wikiextractor(lines: Lines) -> Records:
     """`<doc id url title>` elements that hold plain text."""
     for number, (_, attributes, content) in enumerate(_documents(lines, "doc"), 1):
         yield number, attributes | {"text": _unescape(content).strip()}
+
+
+def parse_semeval(lines: Lines) -> Records:
+    """`<instance id>` elements, as in the headlines of SemEval-2007."""
+    for number, (_, attributes, content) in enumerate(_documents(lines, "instance"), 1):
+        yield number, attributes | {"text": _plain(content)}
 
 
 def _document(identifier: str, title: str, body: str, others: dict[str, str]) -> dict[str, Any]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,8 @@ from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.readers.decoding import DECOMPRESSORS, checked_encoding, decode_lines
 from sparktopic.readers.delimited import Row, split_rows
-from sparktopic.readers.records import MalformedError
+from sparktopic.readers.json_records import parse_json_lines
+from sparktopic.readers.records import Lines, MalformedError, Records
 
 # A semicolon goes before a comma, which may be a decimal mark.
 _SEPARATORS = "\t;,|"
@@ -91,7 +94,7 @@ class Sheet:
             line = faulty.idxmax()
             value = self.cells[column][line]
             subject = f"{value!r:.60} in column" if value else "column"
-            raise unreadable(self.source, line, f"{subject} {column + 1} {problem}")
+            raise _unreadable(self.source, line, f"{subject} {column + 1} {problem}")
 
 
 def name_key(name: str) -> str:
@@ -99,7 +102,7 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
-def unreadable(source: PathLike, line: int, problem: str) -> InputError:
+def _unreadable(source: PathLike, line: int, problem: str) -> InputError:
     return InputError(f"Cannot read {str(source)!r}, line {line}: {problem}")
 
 
@@ -107,26 +110,30 @@ def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
     """The lines of a local text file, which may be compressed."""
     file = Path(path).expanduser()
     try:
-        with DECOMPRESSORS.get(file.suffix.lower(), open)(file, "rb") as stream:
+        with DECOMPRESSORS.get(file.suffix.lower(), open)(file, "rb") as stream, _faults_in(path):
             return list(decode_lines(stream, checked_encoding(encoding)))
     except OSError as error:
         raise InputError(
             f"Cannot open {str(path)!r}: {error.strerror}. Give the path of a local file."
         ) from None
-    except MalformedError as error:
-        raise unreadable(path, error.line, error.problem) from None
 
 
 def read_sheet(path: PathLike, header_keys: Collection[str], encoding: str | None = None) -> Sheet:
-    """Read a table whose values are separated by tabs, semicolons, commas, bars or spaces.
+    """Read Parquet, JSON Lines, or text with tabs, semicolons, commas, bars or spaces.
 
-    The first row is a header if it has a name above a column of numbers, or has no number and
-    two of `header_keys`.
+    The first row of text is a header if it has a name above a column of numbers, or has no number
+    and two of `header_keys`.
     """
-    rows = _rows(path, read_lines(path, encoding))
+    suffixes = [suffix.lower() for suffix in Path(path).suffixes]
+    if ".parquet" in suffixes:
+        return sheet_of(path, _read_parquet(path))
+    lines = read_lines(path, encoding)
+    if ".jsonl" in suffixes:
+        return parse_sheet(path, parse_json_lines, lines)
+    rows = _rows(path, lines)
     width = len(rows[0][1])
-    cells = pd.DataFrame([row for _, row in rows], [line for line, _ in rows], dtype=object)
-    cells = cells.fillna("").apply(lambda column: column.astype(str).str.strip())
+    columns = zip_longest(*(row for _, row in rows), fillvalue="")
+    cells = _as_text(pd.DataFrame(dict(enumerate(columns)), [line for line, _ in rows]))
     whole = Sheet(str(path), (), cells)
     for column in whole.columns[width:]:
         whole.refuse(
@@ -147,11 +154,46 @@ def read_sheet(path: PathLike, header_keys: Collection[str], encoding: str | Non
     return body if has_header else Sheet(str(path), (), cells.iloc[:, :width])
 
 
-def _rows(path: PathLike, lines: list[str]) -> list[Row]:
+def parse_sheet(path: PathLike, parse: Callable[[Lines], Records], lines: list[str]) -> Sheet:
+    """The records that a corpus parser finds in the `lines` of `path`."""
+    with _faults_in(path):
+        records = dict(parse(iter(lines)))
+    return sheet_of(path, pd.DataFrame(list(records.values()), list(records), dtype=object))
+
+
+def sheet_of(source: PathLike, table: pd.DataFrame) -> Sheet:
+    """A table that is already in memory."""
+    if table.empty:
+        raise _no_rows(source)
+    cells = _as_text(table.set_axis(range(table.shape[1]), axis=1))
+    return Sheet(str(source), [str(name) for name in table.columns], cells)
+
+
+def _read_parquet(path: PathLike) -> pd.DataFrame:
     try:
-        rows = split_rows(lines, _SEPARATORS)
+        table = pd.read_parquet(path)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot read {str(path)!r} as Parquet: {error}. Give a local file or folder."
+        ) from None
+    return table.set_axis(range(1, len(table) + 1))
+
+
+def _as_text(table: pd.DataFrame) -> pd.DataFrame:
+    return table.astype(str).where(table.notna(), "").apply(lambda column: column.str.strip())
+
+
+@contextmanager
+def _faults_in(path: PathLike) -> Iterator[None]:
+    try:
+        yield
     except MalformedError as error:
-        raise unreadable(path, error.line, error.problem) from None
+        raise _unreadable(path, error.line, error.problem) from None
+
+
+def _rows(path: PathLike, lines: list[str]) -> list[Row]:
+    with _faults_in(path):
+        rows = split_rows(lines, _SEPARATORS)
     spaced = [(line, text.split()) for line, text in enumerate(lines, 1) if text.strip()]
     # In `word 1,5` the comma is a decimal mark.
     if rows is None or all(re.fullmatch(r"[^\t;,|]+\s[-+]?\d+(,\d+)?\s*", x) for x in lines[:20]):
