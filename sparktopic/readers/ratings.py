@@ -38,6 +38,10 @@ def read_lexicon(path: PathLike, encoding: str | None = None) -> pd.DataFrame:
             "Put a word and its score on each line, as in 'superb,3.1'."
         )
     table = pd.DataFrame({"word": sheet.words(word), "score": scores})
+    is_total = table["word"].str.fullmatch("(?i)total|sum") & np.isclose(
+        2 * scores, np.nansum(scores)
+    )
+    sheet.refuse(is_total & (scores != 0), word, "is the sum of the other rows. Remove the line.")
     return table.dropna().reset_index(drop=True)
 
 

@@ -22,6 +22,8 @@ from sparktopic.readers.records import Lines, MalformedError, Records
 # A semicolon goes before a comma, which may be a decimal mark.
 _SEPARATORS = "\t;,|"
 _MISSING = ("", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null", "\\n")
+# A faulty score, which must not make its row pass for a header.
+_DAMAGED_NUMBER = r"(?i)\d[.,]\d|^#|^[-+]?inf(?:inity)?$"
 _ROWS_TO_JUDGE = 1000
 
 
@@ -144,7 +146,7 @@ def read_sheet(path: PathLike, header_keys: Collection[str], encoding: str | Non
         )
     first = cells.iloc[0, :width]
     body = Sheet(str(path), first.tolist(), cells.iloc[1:, :width])
-    is_name = _numbers(first).isna() & ~_is_missing(first)
+    is_name = _numbers(first).isna() & ~_is_missing(first) & ~first.str.contains(_DAMAGED_NUMBER)
     has_header = any(body.is_numeric(column) for column in first.index[is_name]) or (
         _numbers(first).isna().all()
         and sum(name_key(name) in header_keys for name in first) >= min(2, width)
@@ -192,6 +194,7 @@ def _faults_in(path: PathLike) -> Iterator[None]:
 
 
 def _rows(path: PathLike, lines: list[str]) -> list[Row]:
+    lines = ["\n" if line.startswith("```") else line for line in lines]
     with _faults_in(path):
         rows = split_rows(lines, _SEPARATORS)
     spaced = [(line, text.split()) for line, text in enumerate(lines, 1) if text.strip()]
@@ -213,6 +216,6 @@ def _is_missing(values: pd.Series) -> pd.Series:
 
 def _numbers(values: pd.Series) -> pd.Series:
     """NaN for all that is not a finite number."""
-    plain = values.str.replace("[−–]", "-", regex=True).str.replace(",", ".")
+    plain = values.str.normalize("NFKC").str.replace("[−–]", "-", regex=True).str.replace(",", ".")
     numbers = pd.to_numeric(plain, errors="coerce").astype(np.float64)
     return numbers.where(np.isfinite(numbers))

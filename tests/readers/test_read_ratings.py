@@ -34,6 +34,12 @@ def test_a_lexicon_needs_words_and_scores(write, content):
         read_lexicon(write("lexicon.csv", content))
 
 
+def test_a_total_row_does_not_become_a_word(write):
+    assert len(read_lexicon(write("lexicon.csv", "good,7\nbad,2\ntotal,5\n"))) == 3
+    with pytest.raises(InputError, match="line 3: 'Total' in column 1 is the sum"):
+        read_lexicon(write("lexicon.csv", "good,7\nbad,2\nTotal,9\n"))
+
+
 @pytest.mark.parametrize(
     ("name", "sentences", "gold"),
     [
