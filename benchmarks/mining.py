@@ -8,27 +8,21 @@ scores and sorts them. MLlib has no cap on size, so it is filtered afterwards, r
 support, and gets the best of one run at each of three partition counts.
 """
 
-import argparse
-import json
-import os
-import platform
-import statistics
-import time
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import corpora
 import fim
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
+import sessions
 from pyspark.ml.fpm import FPGrowth
 from pyspark.sql import DataFrame
+from reports import Report, command_line
+from timing import timed
 
-from sparktopic import session
-from sparktopic.cluster import SparkPartitions
 from sparktopic.mining.miner import MiningSettings, frequent_sets
 from sparktopic.mining.sets import WordSets
 from sparktopic.mining.transactions import plain_transactions
@@ -66,21 +60,17 @@ def measure(
     name: str, tool: Callable[[int], Any], support: int, repeats: int, expected: dict[Any, int]
 ) -> dict[str, Any]:
     tool(WARM_UP_SUPPORT)
-    runs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        found = tool(support)
-        runs.append(round(time.perf_counter() - start, 3))
+    found, times = timed(partial(tool, support), repeats)
     if as_counts(found) != expected:
         raise SystemExit(f"{name} and pyfim disagree at support {support}.")
-    seconds = statistics.median(runs)
+    seconds = times["seconds"]
     print(f"{name:<22} support {support:>3} {len(expected):>9,} sets {seconds:7.2f} s", flush=True)
-    return {"seconds": seconds, "runs": runs, "sets": len(expected)}
+    return times | {"sets": len(expected)}
 
 
-def compare(data: Path, repeats: int) -> dict[str, Any]:
+def compare(data: Path, documents: int | None, repeats: int) -> dict[str, Any]:
     cores = local_cores()
-    texts = pq.read_table(data / "reuters21578.parquet", columns=["text"])["text"]
+    texts = corpora.read(data / corpora.SOURCES["reuters"].path, documents)["text"]
     corpus = Corpus.from_texts(texts, TextSettings())
     n_words, blocks = len(corpus.vocabulary), plain_transactions(corpus.blocks).collect()
     baskets = [
@@ -94,13 +84,9 @@ def compare(data: Path, repeats: int) -> dict[str, Any]:
         support: as_counts(pyfim(baskets, support)) for support in (HIGH_SUPPORT, LOW_SUPPORT)
     }
 
-    # Our default JVM options trade the optimising compiler for a quick start, and MLlib needs it.
-    os.environ.setdefault("SPARK_SUBMIT_OPTS", "")
-    spark = session.start(f"local[{cores}]", {"spark.driver.memory": "4g"})
+    spark = sessions.start_for_mllib({"spark.driver.memory": "4g"})
     try:
-        # A shuffle keeps the data out of the tasks, where `parallelize` would leave it.
-        keyed = [(index % cores, block) for index, block in enumerate(blocks)]
-        on_spark = SparkPartitions(spark.sparkContext.parallelize(keyed)).shuffle(cores).cache()
+        on_spark = sessions.cached(spark, blocks)
         frame = spark.createDataFrame([(basket,) for basket in baskets], "items array<int>")
         frame = frame.repartition(cores).cache()
         tools = {
@@ -129,8 +115,6 @@ def compare(data: Path, repeats: int) -> dict[str, Any]:
     high = {name: result[HIGH_SUPPORT]["seconds"] for name, result in results.items()}
     best_mllib = min(seconds for name, seconds in high.items() if name.startswith("mllib"))
     return {
-        "machine": {"cores": cores, "platform": platform.platform()},
-        "versions": {name: version(name) for name in ("pyspark", "numba", "numpy", "pyfim")},
         "corpus": {
             "sentences": len(baskets),
             "items": int(np.sum([len(block.tokens) for block in blocks])),
@@ -150,15 +134,13 @@ def compare(data: Path, repeats: int) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, required=True, help="folder of the corpora")
+    parser = command_line(__doc__)
+    corpora.add_size_option(parser)
     parser.add_argument("--repeats", type=int, default=3, help="timed runs; the median counts")
-    parser.add_argument("--out", type=Path, default=Path(__file__).parent / "results/mining.json")
     arguments = parser.parse_args()
-    report = compare(arguments.data, arguments.repeats)
-    arguments.out.parent.mkdir(parents=True, exist_ok=True)
-    arguments.out.write_text(json.dumps(report, indent=2) + "\n")
-    print(json.dumps(report["ratios"], indent=2))
+    results = compare(arguments.data, arguments.documents, arguments.repeats)
+    Report(arguments.out, "mining", ["pyfim"]).save("reuters", results)
+    print(results["ratios"])
 
 
 if __name__ == "__main__":
