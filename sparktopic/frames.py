@@ -1,24 +1,26 @@
 """One column of a Spark or pandas DataFrame as Arrow arrays, to train on or to add columns to."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import pandas as pd
 import pyarrow as pa
 from pyspark.ml.functions import array_to_vector
-from pyspark.ml.linalg import Vector, VectorUDT
+from pyspark.ml.linalg import VectorUDT
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_type
+from pyspark.sql.pandas.types import from_arrow_type, to_arrow_type
+from pyspark.sql.types import StringType
 
 from sparktopic.cluster import SparkPartitions
+from sparktopic.documents import VECTOR, as_documents
 from sparktopic.errors import InputError
 from sparktopic.partitions import LocalPartitions, Partitions, local_cores
 from sparktopic.readers.columns import column
-from sparktopic.text.encoder import as_column, pieces
+from sparktopic.text.encoder import pieces
 
 T = TypeVar("T")
-Frame = DataFrame | pd.DataFrame
+Frame: TypeAlias = DataFrame | pd.DataFrame
 
 
 def column_names(frame: Frame) -> list[str]:
@@ -48,7 +50,7 @@ def map_column(
     """`function` of each piece of a column: on the executors or, for pandas, in threads."""
     if isinstance(frame, pd.DataFrame):
         count = partitions or local_cores()
-        return LocalPartitions(pieces([_from_pandas(frame[name])], count), count).map(function)
+        return LocalPartitions(pieces([_from_pandas(frame, name)], count), count).map(function)
 
     def apply(batches: Iterator[pa.RecordBatch]) -> Iterator[T]:
         return map(function, pieces(batch.column(0) for batch in batches))
@@ -71,6 +73,8 @@ def add_columns(
     outputs = {field: output for field, output in outputs.items() if output}
     taken = [each.lower() for each in column_names(frame)]
     for field, output in outputs.items():
+        if output.lower() in taken[len(frame.columns) :]:
+            raise InputError(f"Two outputs are named {output!r}. Set {field}Col to another name.")
         if output.lower() in taken:
             raise InputError(
                 f"The input already has a column {output!r}, which the result would overwrite. "
@@ -84,11 +88,15 @@ def add_columns(
 
     if isinstance(frame, pd.DataFrame):
         table = pa.Table.from_arrays(
-            apply(_from_pandas(frame[name])).flatten(), schema=pa.schema(fields)
+            apply(_from_pandas(frame, name)).flatten(), schema=pa.schema(fields)
         )
         made = table.to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
         return frame.assign(**{output: made[field].array for field, output in outputs.items()})
 
+    kind = frame.schema[name].dataType
+    if not isinstance(kind, StringType | VectorUDT):
+        # A column of the wrong type fails now, and not in whichever job first reads the result.
+        function(pa.array([], to_arrow_type(kind)))
     result = "_" * (1 + max(map(len, taken)))
     added = []
     for field, output in outputs.items():
@@ -101,12 +109,12 @@ def add_columns(
 
 def _udf(function: Callable[[pa.Array], pa.Array], fields: pa.StructType) -> Any:
     if hasattr(F, "arrow_udf"):
-        return F.arrow_udf(function, from_arrow_type(fields))
+        return F.arrow_udf(function, from_arrow_type(fields))  # type: ignore[call-overload]
 
     def through_pandas(values):  # type: ignore[no-untyped-def]
-        if isinstance(values, pd.DataFrame):  # the fields of a Vector
-            values = values.to_dict("records")
-        return pa.RecordBatch.from_struct_array(function(as_column(values))).to_pandas()
+        if isinstance(values, pd.DataFrame):
+            values = pa.RecordBatch.from_pandas(values, pa.schema(VECTOR)).to_struct_array()
+        return pa.RecordBatch.from_struct_array(function(as_documents(values))).to_pandas()
 
     return F.pandas_udf(through_pandas, from_arrow_type(fields))  # type: ignore[call-overload]
 
@@ -116,9 +124,5 @@ def _from_spark(frame: DataFrame, name: str) -> Column:
     return (F.unwrap_udt(column(name)) if is_vector else column(name)).alias("input")
 
 
-def _from_pandas(series: pd.Series) -> pa.Array:
-    if len(series) and isinstance(series.iloc[0], Vector):
-        names = VectorUDT.sqlType().names
-        rows = map(VectorUDT().serialize, series)
-        return as_column([dict(zip(names, row, strict=True)) for row in rows])
-    return as_column(series)
+def _from_pandas(frame: pd.DataFrame, name: str) -> pa.Array:
+    return as_documents(frame.iloc[:, column_names(frame).index(name)])

@@ -26,6 +26,13 @@ _CONVERTERS: dict[Any, Callable[[Any], Any]] = {
 }
 
 
+def _plain(value: Any) -> Any:
+    """NumPy and pandas values, and sets, as the built-in types that Spark's converters take."""
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 class Setting(Param):  # type: ignore[type-arg]
     """A Param that carries its default. Its name is that of the attribute it is assigned to."""
 
@@ -60,8 +67,8 @@ class Stage(Params, MLReadable, MLWritable):  # type: ignore[type-arg]
                 if value is None:
                     self.clear(self.getParam(name))
                 else:
-                    self._set(**{name: value})
-            except (TypeError, ValueError):
+                    self._set(**{name: _plain(value)})
+            except (TypeError, ValueError, OverflowError):
                 doc = self.getParam(name).doc
                 raise InputError(f"{name} cannot be {value!r:.80}. It is {doc}.") from None
         return self

@@ -22,3 +22,13 @@ def mount(spark, tmp_path):
     spark.conf.set(link, tmp_path.as_uri())
     yield f"viewfs://{name}/data"
     spark.conf.unset(link)
+
+
+@pytest.fixture
+def small_results(spark):
+    """The driver accepts 16 MB of results from each stage."""
+    conf, name = spark.sparkContext._jsc.sc().conf(), "spark.driver.maxResultSize"
+    before = conf.get(name, "1g")
+    conf.set(name, "16m")
+    yield
+    conf.set(name, before)

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sparktopic.documents import DENSE, SPARSE, VECTOR
 from sparktopic.errors import InputError
 from sparktopic.hashing import hash_rows
 from sparktopic.mining.matching import Matcher
@@ -106,6 +107,8 @@ def count_features(
 
 def count_vectors(column: pa.Array) -> tuple[Counts, set[int]]:
     """The rows of a column of Spark Vectors or lists of numbers, and their sizes."""
+    if pa.types.is_null(column.type):
+        column = pa.nulls(len(column), pa.list_(pa.float64()))
     if not is_vectors(column.type):
         raise InputError(
             f"The features column holds {column.type}, not vectors of counts. For text or tokens, "
@@ -115,7 +118,7 @@ def count_vectors(column: pa.Array) -> tuple[Counts, set[int]]:
     lists = column
     if pa.types.is_struct(column.type):
         kinds, sparse_sizes, indices, lists = column.flatten()
-        sparse = integers(kinds, 1) == 0
+        sparse = integers(kinds, DENSE) == SPARSE
     values = lists.flatten().cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     if not ((values >= 0) & (values < 1e15)).all():
         raise InputError(
@@ -136,6 +139,6 @@ def count_vectors(column: pa.Array) -> tuple[Counts, set[int]]:
 def is_vectors(kind: pa.DataType) -> bool:
     """Whether a column of this type holds Spark Vectors or lists of numbers."""
     if pa.types.is_struct(kind):
-        return [field.name for field in kind] == ["type", "size", "indices", "values"]
+        return [field.name for field in kind] == [field.name for field in VECTOR]
     inner = getattr(kind, "value_type", pa.null())
     return pa.types.is_integer(inner) or pa.types.is_floating(inner)

@@ -11,11 +11,12 @@ import numpy as np
 import pyarrow as pa
 
 from sparktopic import storage
+from sparktopic.documents import as_documents
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.mining.matching import Matcher
 from sparktopic.mining.sets import WordSets
-from sparktopic.text.encoder import Encoder, as_column, pieces
+from sparktopic.text.encoder import Encoder, pieces
 from sparktopic.topics import description
 from sparktopic.topics.counts import Counts, count_features, count_vectors, is_vectors
 from sparktopic.topics.estep import Parameters, mixtures, padded
@@ -119,11 +120,11 @@ class FittedTopics:
         return pd.DataFrame(self.describe(top))
 
     def infer(self, documents: Any) -> np.ndarray:
-        """float64 (n, k): the mixtures of texts, token lists or count vectors.
+        """float64 (n, k): the mixtures of texts, token lists, Vectors or a matrix of counts.
 
         A document with no known word gets the prior.
         """
-        found = [self.mixtures(self.count(piece)) for piece in pieces([as_column(documents)])]
+        found = [self.mixtures(self.count(piece)) for piece in pieces([as_documents(documents)])]
         return np.concatenate([np.empty((0, self.k)), *found])
 
     def mixtures(self, counts: Counts) -> np.ndarray:

@@ -135,7 +135,7 @@ def _halve(
         for entry in range(indptr[row], indptr[row + 1]):
             coins = mix(state, np.uint64(ids[entry]))
             tossed = int(min(values[entry], 64))
-            heads = 0
+            heads = np.int64(0)
             for coin in range(tossed):
                 heads += np.int64(coins >> np.uint64(coin) & np.uint64(1))
             seen[entry] = heads + (values[entry] - tossed) / 2
