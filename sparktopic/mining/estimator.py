@@ -16,6 +16,7 @@ from sparktopic.cluster import to_frame
 from sparktopic.frames import Frame, add_columns
 from sparktopic.mining.matching import Matcher
 from sparktopic.mining.miner import MiningSettings, frequent_sets, mine
+from sparktopic.mining.ordering import in_reading_order
 from sparktopic.mining.sets import WordSets
 from sparktopic.params import Setting, Stage
 from sparktopic.partitions import LocalPartitions
@@ -110,6 +111,7 @@ class WordSetMiner(Estimator[WordSetModel], HasText, HasMining, _HasOutputCol):
         corpus = self._corpus(dataset, text)
         try:
             found = mine(corpus.blocks, len(corpus.vocabulary), mining)
+            found = in_reading_order(found, corpus.blocks)
         finally:
             corpus.release()
         as_pandas = isinstance(dataset, pd.DataFrame)

@@ -28,12 +28,13 @@ class Matcher:
         # Node w is the root for word w. Deeper nodes follow level by level, ordered by parent.
         self._n_roots = n_nodes = int(sets.words.max(initial=0)) + 1
         sizes = sets.sizes
-        nodes = sets.words[np.arange(len(sets)), sizes - 1].astype(np.int64)
+        ascending = np.sort(sets.words.astype(np.uint32), axis=1)  # the padding stays last
+        nodes = ascending[np.arange(len(sets)), sizes - 1].astype(np.int64)
         parents, words = [np.empty(0, np.int64)], [np.arange(n_nodes)]
         for depth in range(2, sets.words.shape[1] + 1):
             rows = np.flatnonzero(sizes >= depth)
             edges, inverse = np.unique(
-                nodes[rows] << 32 | sets.words[rows, sizes[rows] - depth], return_inverse=True
+                nodes[rows] << 32 | ascending[rows, sizes[rows] - depth], return_inverse=True
             )
             nodes[rows] = n_nodes + inverse
             n_nodes += len(edges)

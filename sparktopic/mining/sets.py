@@ -12,7 +12,7 @@ import numpy as np
 class WordSets:
     """Sets of words that occur together in sentences.
 
-    words : int32 (n_sets, max_size), ascending word ids, padded with -1
+    words : int32 (n_sets, max_size), word ids, padded with -1; mining keeps them ascending
     counts : int64 (n_sets,), the sentences that hold each set
     pkl : float64 (n_sets,), the score of each set's best rule
     """

@@ -11,6 +11,7 @@ from sparktopic import progress
 from sparktopic.errors import InputError
 from sparktopic.mining.matching import Matcher
 from sparktopic.mining.miner import MiningSettings, mine
+from sparktopic.mining.ordering import in_reading_order
 from sparktopic.mining.sets import WordSets
 from sparktopic.partitions import Partitions
 from sparktopic.text.corpus import Corpus
@@ -35,7 +36,9 @@ def fit_corpus(
 ) -> FittedTopics:
     """Fit topics over words and, given `mining`, over word sets."""
     n_words = len(corpus.vocabulary)
-    sets = mine(corpus.blocks, n_words, mining) if mining else _NO_SETS
+    sets = _NO_SETS
+    if mining:
+        sets = in_reading_order(mine(corpus.blocks, n_words, mining), corpus.blocks)
     if settings.word_weight == 0 and not len(sets):
         raise InputError(
             "No word set is frequent enough, and this model has no other features. Lower "
