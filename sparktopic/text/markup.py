@@ -19,10 +19,11 @@ _NOT_LANGUAGE = "|".join(
         rf"\b(?i:www\.|mailto:|data:image/){_URL_TAIL}",
         rf"[\w.+%!$=-]+@{_DOMAIN}+",
         rf"\b{_DOMAIN}*\.(?:com|org|net|edu|gov)\b(?:/{_URL_TAIL})?",
-        r"(?m:^M[ -`]{60}\r?$)",  # a uuencoded line
-        r"[A-Za-z0-9+/]{60,}",  # base64
     ]
 )
+# Uuencoded lines and base64. In one pattern with the others, the counted repeats would multiply
+# the states of RE2's automaton and slow it eightfold.
+_ENCODED = r"(?m:^M[ -`]{60}\r?$)|[A-Za-z0-9+/]{60,}"
 _BLOCK_END = r"(?i)</(?:p|div|li|tr|h[1-6]|title|blockquote)>"
 _ENTITY = r"&(?:#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z][A-Za-z0-9]+);"
 
@@ -32,6 +33,7 @@ def strip_markup(texts: pa.Array) -> pa.Array:
     raw = texts.cast(pa.large_binary())
     raw = pc.replace_substring_regex(raw, _BLOCK_END, "\n\n")
     raw = pc.replace_substring_regex(raw, _NOT_LANGUAGE, " ")
+    raw = pc.replace_substring_regex(raw, _ENCODED, " ")
     escaped = pc.match_substring_regex(raw, _ENTITY)
     texts = raw.view(pa.large_string())
     if not escaped.true_count:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from sparktopic.errors import InputError
 from sparktopic.jit import kernel
 from sparktopic.text.characters import (
     BULLET,
@@ -25,6 +26,8 @@ from sparktopic.text.strings import string_bytes, strings_from_bytes
 
 # What stands before a token. A period ends a sentence unless it follows an abbreviation.
 NO_BREAK, AFTER_PERIOD, BREAK = 0, 1, 2
+_NOT_ASCII = 255
+_MOST_BYTES = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,20 @@ class Scan:
 def scan_texts(texts: pa.Array) -> Scan:
     """Scan strings without nulls. Spellings that differ only in ASCII case are one."""
     data, offsets = string_bytes(texts)
-    hashes, starts, lengths, breaks, token_offsets = _find_tokens(
-        data, offsets, character_classes()
+    # Room for the most tokens there can be. Pages that stay untouched cost nothing.
+    most = (offsets[-1] - offsets[0]) // 2 + len(offsets)
+    hashes, spans = np.empty(most, np.uint64), np.empty((most, 2), np.uint32)
+    breaks, token_offsets = np.empty(most, np.uint8), np.zeros(len(offsets), np.int64)
+    data = data[offsets[0] : offsets[-1]]
+    if len(data) >= _MOST_BYTES:
+        raise InputError("A document is longer than 2 GB. Split it into several.")
+    _find_tokens(
+        data, offsets - offsets[0], character_classes(), hashes, spans, breaks, token_offsets
     )
-    tokens = pa.array(hashes).dictionary_encode().indices.to_numpy(False, writable=True)
-    spellings = strings_from_bytes(*_first_spellings(data, tokens, starts, lengths))
-    return Scan(spellings, tokens, breaks, token_offsets)
+    count = token_offsets[-1]
+    tokens = pa.array(hashes[:count]).dictionary_encode().indices.to_numpy(False, writable=True)
+    spellings = strings_from_bytes(*_first_spellings(data, tokens, spans))
+    return Scan(spellings, tokens, breaks[:count], token_offsets)
 
 
 @kernel
@@ -95,29 +106,37 @@ def _joins(data: np.ndarray, start: int, at: int, end: int, classes: np.ndarray)
 
 @kernel
 def _find_tokens(
-    data: np.ndarray, offsets: np.ndarray, classes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each token's hash, first byte, length and break, and each document's first token."""
-    most = (offsets[-1] - offsets[0]) // 2 + len(offsets)
-    hashes = np.empty(most, np.uint64)
-    starts = np.empty(most, np.int64)
-    lengths = np.empty(most, np.int32)
-    breaks = np.empty(most, np.uint8)
-    token_offsets = np.zeros(len(offsets), np.int64)
+    data: np.ndarray,
+    offsets: np.ndarray,
+    classes: np.ndarray,
+    hashes: np.ndarray,
+    spans: np.ndarray,
+    breaks: np.ndarray,
+    token_offsets: np.ndarray,
+) -> None:
+    """Fill in each token's hash, range of bytes and break, and each document's first token."""
+    by_byte = np.full(256, _NOT_ASCII, np.uint8)
+    for point in range(0x80):
+        by_byte[point] = classes[point]
     count = 0
     for document in range(len(offsets) - 1):
         at, end = offsets[document], offsets[document + 1]
         gap, punctuation, newlines, last_stop = BREAK, NO_BREAK, 0, -1
         while at < end:
             start = at
-            kind, at = _character(data, at, end, classes)
+            kind, at = np.int64(by_byte[data[np.uint64(at)]]), at + 1
+            if kind == _NOT_ASCII:
+                kind, at = _character(data, start, end, classes)
             if kind < MARK:
-                while True:
-                    kind, after = _character(data, at, end, classes)
-                    if kind > MARK and not (
-                        JOINER <= kind <= PERIOD and _joins(data, start, at, end, classes)
-                    ):
-                        break
+                while at < end:
+                    kind, after = np.int64(by_byte[data[np.uint64(at)]]), at + 1
+                    if kind > MARK:
+                        if kind == _NOT_ASCII:
+                            kind, after = _character(data, at, end, classes)
+                        if kind > MARK and not (
+                            JOINER <= kind <= PERIOD and _joins(data, start, at, end, classes)
+                        ):
+                            break
                     at = after
                 stop = at
             elif kind == SPACE or kind == NEWLINE:
@@ -156,17 +175,16 @@ def _find_tokens(
                 byte = np.uint64(data[np.uint64(position)])
                 byte |= np.uint64(32 if byte - np.uint64(65) < np.uint64(26) else 0)
                 state = (state ^ byte) * np.uint64(0x100000001B3)
-            hashes[count], starts[count], lengths[count] = state, start, stop - start
+            hashes[count], spans[count, 0], spans[count, 1] = state, start, stop
             breaks[count] = gap
             count += 1
             gap, punctuation, newlines, last_stop = NO_BREAK, NO_BREAK, 0, at
         token_offsets[document + 1] = count
-    return hashes[:count], starts[:count], lengths[:count], breaks[:count], token_offsets
 
 
 @kernel
 def _first_spellings(
-    data: np.ndarray, tokens: np.ndarray, starts: np.ndarray, lengths: np.ndarray
+    data: np.ndarray, tokens: np.ndarray, spans: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The bytes and offsets of each distinct token, given ids in order of first appearance."""
     text = np.empty(2 * len(data), np.uint8)  # pairs of characters overlap
@@ -174,7 +192,7 @@ def _first_spellings(
     offsets[0] = seen = size = 0
     for position in range(len(tokens)):
         if tokens[position] == seen:
-            for byte in range(starts[position], starts[position] + lengths[position]):
+            for byte in range(spans[position, 0], spans[position, 1]):
                 text[size] = data[byte]
                 size += 1
             seen += 1

@@ -22,6 +22,7 @@ from sparktopic.text.strings import hash_strings, integers
 from sparktopic.text.tokeniser import Tokenised
 
 _TABLES_PER_MERGE = 16
+_KEYS = ["term", "word"]
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def choose_vocabulary(
     chosen = _commonest(pa.concat_tables(tables), settings.max_vocab)
     if not len(chosen):
         raise InputError(_why_none(np.concatenate(frequencies), low, high))
-    return Vocabulary(chosen["term"].combine_chunks(), chosen["word"].combine_chunks())
+    terms, words = (chosen[name].combine_chunks().cast(pa.large_string()) for name in _KEYS)
+    return Vocabulary(terms, words)
 
 
 def _document_limits(settings: TextSettings, n_documents: int) -> tuple[int, int]:
@@ -111,7 +113,9 @@ def _count(
     def table_of(part: Tokenised) -> pa.Table:
         tokens = mask_repeats(part, repeats)
         counts, documents = _frequencies(tokens, part.block.token_offsets, part.term_of)
-        columns = [part.terms.take(part.term_of), part.spellings, counts, documents]
+        # Arrow groups plain strings several times faster than large ones.
+        terms, words = part.terms.cast(pa.string()), part.spellings.cast(pa.string())
+        columns = [terms.take(part.term_of), words, counts, documents]
         return pa.table(columns, ["term", "word", "count", "documents"]).filter(counts > 0)
 
     for table in _merged(map(table_of, parts)):
@@ -121,14 +125,12 @@ def _count(
 def _merged(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
     """Fewer tables with the same totals."""
     while group := list(islice(tables, _TABLES_PER_MERGE)):
-        yield _totals(pa.concat_tables(group), ["term", "word"])
+        yield _totals(pa.concat_tables(group), _KEYS) if len(group) > 1 else group[0]
 
 
 def _totals(table: pa.Table, keys: list[str]) -> pa.Table:
-    """Sum the counts by `keys`, keeping each group's first word."""
-    first = [] if "word" in keys else [("word", "first")]
     sums = table.group_by(keys, use_threads=False).aggregate(
-        [*first, ("count", "sum"), ("documents", "sum")]
+        [("count", "sum"), ("documents", "sum")]
     )
     return sums.rename_columns([name.split("_")[0] for name in sums.column_names])
 
@@ -139,13 +141,15 @@ def _choose(
     """A shard's best terms, and the document frequencies that occur in it."""
     if not (merged := list(_merged(tables))):
         return
-    spellings = _totals(pa.concat_tables(merged), ["term", "word"])
-    terms = _totals(_commonest(spellings, len(spellings)), ["term"])
+    spellings = _totals(pa.concat_tables(merged), _KEYS)
+    terms = _totals(spellings, ["term"])
     documents = terms["documents"].to_numpy()
-    yield (
-        _commonest(terms.filter((low <= documents) & (documents <= high)), size),
-        np.unique(documents),
-    )
+    terms = terms.filter((low <= documents) & (documents <= high))
+    # `index_in` gives the first match, so among sorted spellings the commonest.
+    spellings = spellings.filter(pc.is_in(spellings["term"], terms["term"]))
+    spellings = _commonest(spellings, len(spellings))
+    words = spellings["word"].take(pc.index_in(terms["term"], spellings["term"]))
+    yield _commonest(terms.append_column("word", words), size), np.unique(documents)
 
 
 def _commonest(table: pa.Table, size: int) -> pa.Table:
