@@ -12,10 +12,12 @@ from corpora import Task
 from pyarrow import csv
 from race import Clock
 
-from peers import DECAY, OFFSET, UPDATES_PER_PASS
+from peers import DECAY, UPDATES_PER_PASS
 from sparktopic.partitions import local_cores
 
 _SETTINGS = {"alpha": 0.1, "beta": 0.01, "num_document_passes": 10}
+# EM does not starve the words that a batch lacks, so its first steps can be whole ones.
+_OFFSET = 1.0
 
 
 def train(task: Task, clock: Clock, variant: str) -> None:
@@ -53,13 +55,13 @@ def train(task: Task, clock: Clock, variant: str) -> None:
         matrix[[int(name) for _, name in tokens]] = phi
         return matrix
 
-    schedule = {"update_every": cores, "tau0": OFFSET, "kappa": DECAY}
+    schedule = {"update_every": cores, "tau0": _OFFSET, "kappa": DECAY}
     clock.start(_SETTINGS | {"batch_size": batch_size} | (schedule if variant == "online" else {}))
     model.initialize(vectorizer.dictionary)
     groups = [batches[start : start + cores] for start in range(0, len(batches), cores)]
     for step in count():
         if variant == "online":
-            group, rate = groups[step % len(groups)], (OFFSET + step) ** -DECAY
+            group, rate = groups[step % len(groups)], (_OFFSET + step) ** -DECAY
             # The weights put the counts on the scale of the corpus, which β is meant for.
             weights = [len(batches) / len(group)] * len(group)
             model.master.fit_online(group, weights, [len(group)], [rate], [1 - rate], False)

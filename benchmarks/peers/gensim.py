@@ -9,7 +9,7 @@ from gensim.models import LdaModel, LdaMulticore
 from race import Clock
 from threadpoolctl import threadpool_limits
 
-from peers import DECAY, OFFSET, UPDATES_PER_PASS
+from peers import DECAY, OFFSET, UPDATES_PER_PASS, VARIATIONAL_BETA
 from sparktopic.partitions import local_cores
 
 
@@ -18,7 +18,12 @@ def train(task: Task, clock: Clock, variant: str) -> None:
     gc.disable()
     corpus = [list(zip(ids.tolist(), n.tolist(), strict=True)) for ids, n in task.rows()]
     names = {word: str(word) for word in range(task.n_words)}
-    settings: dict[str, Any] = {"offset": OFFSET, "decay": DECAY, "eval_every": None}
+    settings: dict[str, Any] = {
+        "offset": OFFSET,
+        "decay": DECAY,
+        "eta": VARIATIONAL_BETA,
+        "eval_every": None,
+    }
     if variant == "multicore":
         kind, workers = LdaMulticore, local_cores()
         settings |= {"workers": workers, "alpha": "asymmetric"}

@@ -17,7 +17,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql.types import StructType
 from race import Clock
 
-from peers import DECAY, OFFSET, UPDATES_PER_PASS
+from peers import DECAY, OFFSET, UPDATES_PER_PASS, VARIATIONAL_BETA
 from sparktopic.partitions import local_cores
 
 _CONF = {
@@ -36,7 +36,10 @@ _OF_OPTIMIZER = {
     },
     "em": {},
 }
-_OF_LDA = {"online": {}, "em": {"DocConcentration": 1.1, "TopicConcentration": 1.01}}
+_OF_LDA = {
+    "online": {"TopicConcentration": VARIATIONAL_BETA},
+    "em": {"DocConcentration": 1.1, "TopicConcentration": 1.01},
+}
 _WARM_UP_DOCUMENTS, _WARM_UP_STEPS = 300, 5
 
 
