@@ -41,6 +41,11 @@ _SUBJECT_WORDS = {
     "german": "ag ende jahr jahre jahren mann mensch menschen mittel recht rechte tag uhr zeit",
     "italian": "anni casa cittá consiglio governo lavoro ministro mondo paese persone stato vita",
     "portuguese": "apoio estado grupo nível obra poder povo sistema tempo trabalho valor área",
+    "russian": """
+    вода война глаз голова голос город дверь деньги дом дорога душа жена женщина жизнь земля книга
+    комната машина мать мир мира москва народ нога ночь окно отец работа ребенок россия рука русский
+    свет сила советский стол страна улица
+    """,
 }
 _MORE_STOP_WORDS = {"english": "a.m e.g i.e p.m jr mr mrs ms"}
 
