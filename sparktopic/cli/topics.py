@@ -37,7 +37,7 @@ class ModelOptions:
         int | None, _model(help="Most passes over all documents. Default: 100.")
     ] = None
     tol: Annotated[
-        float | None, _model(help="Stop when a pass changes perplexity less. Default: 0.001.")
+        float | None, _model(help="Stop when a pass changes perplexity less. Default: 0.003.")
     ] = None
     optimizer: Annotated[
         str | None, _model(help="online, or em for textbook EM. Default: online.")
@@ -52,7 +52,7 @@ class ModelOptions:
         float | None, _model(help="The prior on a topic's words; 0 for none. Default: 0.01.")
     ] = None
     word_weight: Annotated[
-        float | None, _model(help="HTM's weight on words, against sets. Default: 0.9.")
+        float | None, _model(help="HTM's weight on words, against sets. Default: 0.8.")
     ] = None
 
     def estimator(self, params: dict[str, Any], has_settings: bool) -> Any:

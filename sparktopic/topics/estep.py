@@ -18,6 +18,7 @@ from sparktopic.topics.rows import (
     load,
     maximum,
     padded_width,
+    prefetch,
     store,
     total,
     width_tag,
@@ -27,6 +28,8 @@ UNIT = float(1 << 20)
 # Keeps θ away from zero, where EM would be stuck, and from denormal numbers, which are slow.
 SMALLEST_PRIOR = 1e-9
 
+# Rows are fetched from memory this many entries before they are needed.
+_AHEAD = 8
 _MIXTURE_ITERATIONS = 100
 _MIXTURE_TOLERANCE = 1e-3
 
@@ -142,6 +145,7 @@ def _gather(
     """
     used = 0
     for entry in range(len(ids)):
+        prefetch(phi, ids[min(entry + _AHEAD, len(ids) - 1)], tag)
         store(near, entry, load(phi, ids[entry], tag))
         mass[entry] = values[entry] * weights[ids[entry]]
         if mass[entry] > 0:
@@ -224,6 +228,7 @@ def _expect(
                 counts = counts + posterior * mass[entry]
 
         for entry in range(end - start):
+            prefetch(expected, ids[min(start + entry + _AHEAD, end - 1)], tag)
             share = load(posteriors, entry, tag) * (values[start + entry] * np.float32(UNIT))
             add_rounded(expected, ids[start + entry], share)
         store(thetas, index, counts)

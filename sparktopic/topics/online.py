@@ -38,8 +38,8 @@ _MOST_SURPLUS = 64
 
 _WITH_PRIOR = Inference(iterations=3, refinements=2, leave_out=2.5)
 _WITHOUT_PRIOR = Inference(iterations=8)
-# A word counts towards θ as its idf to this power: a rare word's topics are less certain.
-_RARITY_POWER = -0.5
+# A feature counts towards θ as its idf to this power: a rare one's topics are less certain.
+_WORD_POWER, _SET_POWER = -0.5, -2.0
 _SMALLEST_IDF = 1.5
 
 
@@ -105,7 +105,7 @@ def _warm_up(
     """Find the topics on words alone, then let the word sets move them."""
     n_words, k = totals.n_words, settings.k
     has_sets = len(totals.counts) > n_words
-    word_weights = _reliability(totals) if settings.has_alpha else np.ones(n_words, np.float32)
+    word_weights = _reliability(totals, slice(n_words), _WORD_POWER, settings)
     exploring, settling = (
         min(steps, 4 * settings.max_iter) for steps in (_EXPLORING_STEPS, _SETTLING_STEPS)
     )
@@ -134,15 +134,18 @@ def _warm_up(
         blend(topics.counts[n_words:], 0.0, expected[n_words:], 1 / UNIT)
         topics.weights = totals.feature_weights(settings.word_weight)
         topics.weights[:n_words] *= word_weights
+        topics.weights[n_words:] *= _reliability(totals, slice(n_words, None), _SET_POWER, settings)
     _stepwise(sample, topics, batches, _SETTLING_RATE)
     return topics
 
 
-def _reliability(totals: Totals) -> np.ndarray:
-    """float32 (n_words,): how much each word counts towards θ; 1 for the average token."""
-    counts, frequencies = totals.counts[: totals.n_words], totals.frequencies[: totals.n_words]
+def _reliability(
+    totals: Totals, features: slice, power: float, settings: TopicSettings
+) -> np.ndarray:
+    """float32: how much each of `features` counts towards θ; 1 on average, or with no prior."""
+    counts, frequencies = totals.counts[features], totals.frequencies[features]
     idf = np.log((totals.documents - totals.empty_documents) / np.maximum(frequencies, 1))
-    weights = np.maximum(idf, _SMALLEST_IDF) ** _RARITY_POWER
+    weights = np.maximum(idf, _SMALLEST_IDF) ** (power if settings.has_alpha else 0)
     return (weights / np.average(weights, weights=counts)).astype(np.float32)
 
 
@@ -176,7 +179,7 @@ def _converge(data: Partitions[Counts], topics: _Topics) -> Estimate:
     settings = topics.settings
     objectives: list[float] = []
     latest = None
-    while len(objectives) < settings.max_iter and not has_settled(objectives, settings.tol):
+    while len(objectives) < settings.max_iter and not has_settled(objectives, settings.tolerance):
         progress.report("Full passes", len(objectives))
         statistics = topics.e_step(data, Batch())
         objectives.append(statistics.log_likelihood / max(statistics.mass, 1e-9))
@@ -189,5 +192,5 @@ def _converge(data: Partitions[Counts], topics: _Topics) -> Estimate:
             extrapolate(latest, previous, np.float32(0.01))
             topics.counts = previous
     assert latest is not None
-    converged = has_settled(objectives, settings.tol)
+    converged = has_settled(objectives, settings.tolerance)
     return Estimate(latest[:, : settings.k], topics.alpha, topics.weights, objectives, converged)

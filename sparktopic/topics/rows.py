@@ -21,6 +21,7 @@ from numba.extending import intrinsic, models, overload, register_model
 from sparktopic.jit import kernel
 
 LANES = 16
+_CACHE_LINE = 64
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
@@ -115,6 +116,22 @@ def add_rounded(_: Any, matrix: Any, index: Any, row: Any) -> Any:
 
     signature = types.void(matrix, types.intp, row)
     return (signature, generate) if _is_matrix(matrix, types.float64) else None
+
+
+@intrinsic
+def prefetch(_: Any, matrix: Any, index: Any, tag: Any) -> Any:
+    """Start to bring `matrix[index]` into the cache, given the `width_tag` of its width."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        chunk, pointer = _FLOATS if matrix.dtype == types.float32 else _DOUBLES, cgutils.voidptr_t
+        kind = ir.FunctionType(ir.VoidType(), [pointer, _INDEX, _INDEX, _INDEX])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        for at in _addresses(context, builder, signature, args, chunk):
+            for offset in range(0, LANES * matrix.dtype.bitwidth // 8, _CACHE_LINE):
+                line = builder.gep(builder.bitcast(at, pointer), [_INDEX(offset)])
+                builder.call(fetch, [line, _INDEX(0), _INDEX(2), _INDEX(1)])  # read, keep, data
+
+    return types.void(matrix, types.intp, tag), generate
 
 
 @intrinsic

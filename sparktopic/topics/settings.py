@@ -9,7 +9,8 @@ import numpy as np
 from sparktopic.errors import InputError
 
 MOST_TOPICS = 4096
-OPTIMIZERS = ("online", "em")
+# Textbook EM takes far smaller steps, so a small change says less about the distance left.
+_TOLERANCES = {"online": 3e-3, "em": 2e-4}
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class TopicSettings:
     beta : on each topic's features
     word_weight : λ, the words' share of the objective; word sets have the rest
     optimizer : "online" for the tuned schedule, "em" for textbook EM
-    tol : stop once a pass changes the log-likelihood per token by less than this
+    tol : stop once a pass changes the log-likelihood per token by less than this; None leaves
+        it to the optimizer
     """
 
     k: int = 32
@@ -30,7 +32,7 @@ class TopicSettings:
     word_weight: float = 1.0
     optimizer: str = "online"
     max_iter: int = 100
-    tol: float = 1e-3
+    tol: float | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -57,7 +59,7 @@ class TopicSettings:
                 "beside word sets. Give a number from 0 to 1.",
             ),
             (
-                self.optimizer in OPTIMIZERS,
+                self.optimizer in _TOLERANCES,
                 f"optimizer (--optimizer) is {self.optimizer!r}. Choose 'online', the tuned "
                 "schedule, or 'em', textbook EM.",
             ),
@@ -67,7 +69,7 @@ class TopicSettings:
                 "Give 1 or more.",
             ),
             (
-                0 <= self.tol < math.inf,
+                0 <= (self.tol or 0) < math.inf,
                 f"tol (--tol) is {self.tol}. Give a small positive number, or 0 to run every pass.",
             ),
         ):
@@ -77,6 +79,10 @@ class TopicSettings:
     @property
     def has_alpha(self) -> bool:
         return any(self.alpha)
+
+    @property
+    def tolerance(self) -> float:
+        return _TOLERANCES[self.optimizer] if self.tol is None else self.tol
 
     def first_alpha(self, n_topics: int) -> np.ndarray:
         """The prior to start from, for `n_topics` that need not be `k`."""

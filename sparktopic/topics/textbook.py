@@ -34,7 +34,9 @@ def fit_textbook(
     carried = data.map(partial(_start, parameters=parameters))
     objectives: list[float] = []
     try:
-        while len(objectives) < settings.max_iter and not has_settled(objectives, settings.tol):
+        while len(objectives) < settings.max_iter and not has_settled(
+            objectives, settings.tolerance
+        ):
             progress.report("Full passes", len(objectives))
             statistics = Statistics(carried.sum(partial(_add_up, parameters=parameters)))
             prior = settings.beta * (weights @ np.log(parameters.phi[:, :k], dtype=np.float64))
@@ -47,7 +49,7 @@ def fit_textbook(
     finally:
         carried.release()
     return Estimate(
-        counts[:, :k], alpha, weights, objectives, has_settled(objectives, settings.tol)
+        counts[:, :k], alpha, weights, objectives, has_settled(objectives, settings.tolerance)
     )
 
 
