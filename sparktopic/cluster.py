@@ -61,9 +61,11 @@ class SparkPartitions(Partitions[T]):
 
     @property
     def cores(self) -> int:
-        context = self._rdd.context
-        per_task = int(context.getConf().get("spark.task.cpus", "1"))
-        return max(1, context.defaultParallelism // per_task)
+        return max(1, self._rdd.context.defaultParallelism // self.threads)
+
+    @property
+    def threads(self) -> int:
+        return int(self._rdd.context.getConf().get("spark.task.cpus", "1"))
 
     def map_partitions(self, function: Callable[[Iterator[T]], Iterable[U]]) -> Partitions[U]:
         return SparkPartitions(self._rdd.mapPartitions(lambda items: function(iter(items))))
@@ -74,6 +76,16 @@ class SparkPartitions(Partitions[T]):
     def collect(self) -> list[T]:
         with input_errors_from_executors():
             return self._rdd.collect()
+
+    def stream(self) -> Iterator[T]:
+        # Alone, `toLocalIterator` would compute one partition after another.
+        self._rdd.persist(StorageLevel.DISK_ONLY)
+        try:
+            with input_errors_from_executors():
+                self._rdd._jrdd.count()
+                yield from self._rdd.toLocalIterator()
+        finally:
+            self.release()
 
     def sum(self, function: Callable[[Iterator[T]], np.ndarray]) -> np.ndarray:
         shape_of_nothing = function(iter(()))

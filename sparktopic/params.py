@@ -50,6 +50,9 @@ class Setting(Param):  # type: ignore[type-arg]
 class Stage(Params, MLReadable, MLWritable):  # type: ignore[type-arg]
     """Takes its `Setting`s as keywords, and is saved in the package's one format."""
 
+    # Whether `load` memory-maps the stage's arrays.
+    _MAPPED = False
+
     def __init__(self, **params: Any) -> None:
         super().__init__()
         for param in self.params:
@@ -103,7 +106,7 @@ class Stage(Params, MLReadable, MLWritable):  # type: ignore[type-arg]
     @classmethod
     def load(cls: type[S], path: PathLike) -> S:
         """Read what `save` wrote. A local path needs no Spark session and no Java."""
-        meta, arrays = storage.load(path, cls._kind())
+        meta, arrays = storage.load(path, cls._kind(), cls._MAPPED)
         stage = cls._from_saved(meta, arrays)
         return stage._resetUid(meta["uid"]).setParams(**meta["params"])
 

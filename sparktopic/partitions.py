@@ -54,6 +54,15 @@ class Partitions(ABC, Generic[T]):
         """Apply `function` to each item. May be lazy."""
         return self.map_partitions(lambda items: map(function, items))
 
+    def stream(self) -> Iterator[T]:
+        """Compute all items in parallel, then bring them to the driver a partition at a time."""
+        yield from self.collect()
+
+    @property
+    def threads(self) -> int:
+        """How many threads the work on one partition may use."""
+        return 1
+
     @property
     def result_limit(self) -> float:
         """The most bytes that `collect` or `sum` can bring to the driver."""

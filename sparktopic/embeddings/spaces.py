@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sparktopic import storage
+from sparktopic.embeddings import evaluation, metrics, senses
+from sparktopic.embeddings.comparison import columns_of, compare
+from sparktopic.embeddings.regression import Regression, all_features
 from sparktopic.embeddings.sentences import original_of, term_ids, word_ids
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
@@ -22,8 +26,12 @@ from sparktopic.text.tokeniser import Tokenised, Tokeniser
 from sparktopic.topics.counts import count_features
 from sparktopic.topics.fitted import FittedTopics
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 KIND = "set of topic spaces"
 _GROUP_ARRAYS = ("spans", "words", "counts", "vectors")
+_WORDS_TO_SUGGEST_FROM = 20_000
 
 
 @dataclass(frozen=True)
@@ -70,6 +78,26 @@ class TopicGroup:
         rows = slice(*self.spans[topic])
         return Space(self.words[rows], self.counts[rows], self.vectors[rows])
 
+    def rows(self, ids: np.ndarray) -> np.ndarray:
+        """int64 (n, k): each word's row in `vectors` for each topic, or -1."""
+        rows = np.column_stack([self[topic].rows(ids) for topic in range(self.k)])
+        return np.where(rows < 0, -1, rows + self.spans[:, 0])
+
+    def uses(self, ids: np.ndarray) -> np.ndarray:
+        """float32 (n, k): each word's uses in the topics that hold it."""
+        rows = self.rows(ids)
+        uses = np.zeros(rows.shape, np.float32)
+        uses[rows >= 0] = self.counts[rows[rows >= 0]]
+        return uses
+
+    def describe(self, top: int = 10) -> list[dict[str, Any]]:
+        """The model's topics, each with its `space_words` and, if there are none, a `note`."""
+        sizes = np.diff(self.spans).ravel().tolist()
+        return [
+            topic | {"space_words": size, "note": note}
+            for topic, size, note in zip(self.model.describe(top), sizes, self.notes, strict=True)
+        ]
+
     def mixtures(self, part: Tokenised) -> np.ndarray:
         """float64 (n_documents, k): the topics of `FittedSpaces.tokenise`'s documents.
 
@@ -98,6 +126,7 @@ class FittedSpaces:
     aligned : whether topics were adapted from the global space, so that vectors from different
         spaces can be compared. Spaces trained from scratch each have axes of their own.
     summary : facts about the training run
+    regression : the weights of the metric `lr`, after `with_ratings`
     """
 
     words: pa.Array
@@ -106,6 +135,7 @@ class FittedSpaces:
     groups: list[TopicGroup]
     aligned: bool = True
     summary: dict[str, Any] = field(default_factory=dict)
+    regression: Regression | None = None
 
     @property
     def tokeniser(self) -> Tokeniser:
@@ -124,6 +154,18 @@ class FittedSpaces:
         raise InputError(
             f"These spaces have no model with {k} topics. Set k (--topics) to one of: {counts}."
         )
+
+    def only(self, k: int | None) -> FittedSpaces:
+        """These spaces with just the group of `k` topics, or with all if `k` is None."""
+        if k is None or self.groups == [self.group(k)]:
+            return self
+        return replace(self, groups=[self.group(k)], regression=None)
+
+    def global_only(self) -> FittedSpaces:
+        """These spaces with no topic's vectors, to send to executors that need none."""
+        full = self.groups[0]
+        empty = {name: getattr(full, name)[:0] for name in ("words", "counts", "vectors")}
+        return replace(self, groups=[replace(full, spans=0 * full.spans, **empty)], regression=None)
 
     def ids(self, words: Any) -> np.ndarray:
         """int32 ids of a list or array of words, as written or else normalised; -1 if unknown."""
@@ -146,6 +188,98 @@ class FittedSpaces:
         """float64 (n, k): the topic mixtures of texts or token lists."""
         return self.group(k).mixtures(self.tokenise(documents))
 
+    def vector(self, word: str, topic: int | None = None, k: int | None = None) -> np.ndarray:
+        """float32 (dimensions,): the word's global vector, or its vector in one topic."""
+        found = self._id(word)
+        if topic is None:
+            return self.vectors[found].astype(np.float32)
+        group = self.group(k)
+        holders = np.flatnonzero(group.uses(np.array([found]))[0]).tolist()
+        if topic not in holders:
+            raise InputError(
+                f"Topic {topic} has no vector for {word!r}. Choose one of the topics that have, "
+                f"{holders}, or none for the global space."
+            )
+        return group.vectors[group.rows(np.array([found]))[0, topic]].astype(np.float32)
+
+    def similarity(
+        self,
+        word1: str,
+        word2: str,
+        context: str | None = None,
+        context2: str | None = None,
+        metric: str = metrics.DEFAULT,
+        k: int | None = None,
+    ) -> float | None:
+        """The similarity of two words; None if one is unknown.
+
+        `context` is the pair's or, with `context2`, the first word's.
+        """
+        texts = [None if text is None else [text] for text in (context, context2)]
+        (value,) = self.similarities([word1], [word2], *texts, metric=metric, k=k).tolist()
+        return None if np.isnan(value) else value
+
+    def similarities(
+        self,
+        words1: Any,
+        words2: Any,
+        contexts1: Any = None,
+        contexts2: Any = None,
+        *,
+        metric: str = metrics.DEFAULT,
+        k: int | None = None,
+    ) -> np.ndarray:
+        """float64 (n,): `similarity` for lists, Series or Arrow arrays; NaN in place of None."""
+        score = metrics.Metric(metric)
+        batches = compare(self.only(k), words1, words2, contexts1, contexts2)
+        return np.concatenate([score(pairs) for pairs in batches])
+
+    def with_ratings(self, pairs: pd.DataFrame) -> FittedSpaces:
+        """These spaces with the metric `lr` fitted to a table of `word1`, `word2` and `score`."""
+        rows = all_features(compare(self, *columns_of(pairs)))
+        return replace(self, regression=Regression.fit(rows, evaluation.scores_of(pairs)))
+
+    def evaluate(self, pairs: pd.DataFrame, k: int | None = None) -> dict[str, Any]:
+        """Each metric's Spearman correlation with such a table's scores, and the coverage."""
+        return evaluation.evaluate(self.only(k), pairs)
+
+    def neighbours(self, word: str, top: int = 10) -> list[dict[str, Any]]:
+        """The `word` and `similarity` of the nearest words in the global space."""
+        return senses.neighbours(self, self._id(word), top)
+
+    neighbors = neighbours
+
+    def senses(
+        self, word: str, context: str | None = None, top: int = 10, k: int | None = None
+    ) -> list[dict[str, Any]]:
+        """Each sense's `topics`, `label`, `share` of the word's uses, and `neighbours`.
+
+        The commonest comes first. With a context that has a word known to the topic model, each
+        has a `probability`, and the sense in use comes first.
+        """
+        group, theta = self.group(k), None
+        if context:
+            part = self.tokenise([context])
+            if (term_ids(part, group.model.encoder.vocabulary) >= 0).any():
+                theta = group.mixtures(part)[0]
+        return senses.senses(self, self._id(word), group, top, theta)
+
+    def why_unknown(self, word: str) -> str:
+        """What to tell someone who asked about a word that has no vector."""
+        close = difflib.get_close_matches(
+            word.lower(), self.words[:_WORDS_TO_SUGGEST_FROM].to_pylist(), 3, 0.8
+        )
+        advice = f"Did you mean {' or '.join(map(repr, close))}?"
+        return f"{word!r} has no vector: it is not one word that the corpus uses often enough. " + (
+            advice if close else "Try another form, or train with a lower minCount (--min-count)."
+        )
+
+    def _id(self, word: str) -> int:
+        (found,) = self.ids([word]).tolist()
+        if found < 0:
+            raise InputError(self.why_unknown(str(word)))
+        return found
+
     @classmethod
     def load(cls, path: PathLike) -> FittedSpaces:
         """Read saved spaces. On a local path they are memory-mapped."""
@@ -160,15 +294,18 @@ class FittedSpaces:
             groups.append({"k": group.k, "model": model, "notes": group.notes})
             arrays |= {f"k{group.k}-model-{name}": each for name, each in model_arrays.items()}
             arrays |= {f"k{group.k}-{name}": getattr(group, name) for name in _GROUP_ARRAYS}
-        return {"groups": groups, "aligned": self.aligned, "summary": self.summary}, arrays
+        meta = {"groups": groups, "aligned": self.aligned, "summary": self.summary}
+        if self.regression:
+            meta["regression"] = asdict(self.regression)
+        return meta, arrays
 
     @classmethod
     def from_saved(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> FittedSpaces:
         groups = [_saved_group(group, arrays) for group in meta["groups"]]
         words = arrays["words"].cast(pa.large_string())
-        return cls(
-            words, arrays["counts"], arrays["vectors"], groups, meta["aligned"], meta["summary"]
-        )
+        regression = Regression(**meta["regression"]) if "regression" in meta else None
+        counts, vectors = arrays["counts"], arrays["vectors"]
+        return cls(words, counts, vectors, groups, meta["aligned"], meta["summary"], regression)
 
 
 def _saved_group(meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> TopicGroup:

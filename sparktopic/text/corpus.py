@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,12 +21,16 @@ from sparktopic.text.vocabulary import Vocabulary, choose_vocabulary
 
 @dataclass(frozen=True)
 class Corpus:
-    """Cached blocks, and the encoder that made them. `release` frees the cache."""
+    """Cached blocks, and the parts and encoder that made them. `release` frees the cache."""
 
     blocks: Partitions[Block]
     encoder: Encoder
-    n_documents: int
-    _tokenised: Partitions[Tokenised]
+    sizes: Sizes
+    parts: Partitions[Tokenised]
+
+    @property
+    def n_documents(self) -> int:
+        return self.sizes.documents
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -55,16 +59,9 @@ class Corpus:
         progress.report("Tokenising")
         parts = parts.cache()
         try:
-            documents, scanned, tokens, sentences, spellings = parts.sum(_sizes).tolist()
-            _require_words(documents, scanned, tokens, tokeniser)
-            cuts = 1
-            if tokens <= local_limit:
-                local = parts.to_driver(
-                    4 * tokens + 16 * sentences + 8 * documents + 40 * spellings
-                )
-                if local is not parts:
-                    parts.release()
-                parts, cuts = local, local.cores
+            parts, sizes = measured(parts, tokeniser, local_limit)
+            documents, _, tokens, sentences, spellings, _ = sizes
+            cuts = parts.cores if tokens <= local_limit else 1
             progress.report("Choosing the vocabulary")
             repeats = NO_REPEATS
             if settings.drop_repeated:
@@ -77,15 +74,44 @@ class Corpus:
         blocks = parts.map_partitions(
             lambda items: (block for part in items for block in encoder.encode(part).split(cuts))
         )
-        return cls(blocks.cache(), encoder, documents, parts)
+        return cls(blocks.cache(), encoder, sizes, parts)
 
     def release(self) -> None:
         self.blocks.release()
-        self._tokenised.release()
+        self.parts.release()
+
+
+class Sizes(NamedTuple):
+    """Totals over tokenised parts. Each part counts its own `spellings`."""
+
+    documents: int
+    scanned: int
+    tokens: int
+    sentences: int
+    spellings: int
+    n_bytes: int
+
+
+def measured(
+    parts: Partitions[Tokenised], tokeniser: Tokeniser, local_limit: int
+) -> tuple[Partitions[Tokenised], Sizes]:
+    """Cached parts, on the driver if they have at most `local_limit` tokens, and their sizes."""
+    sizes = Sizes(*parts.sum(_sizes).tolist())
+    _require_words(sizes.documents, sizes.scanned, sizes.tokens, tokeniser)
+    moved = parts.to_driver(sizes.n_bytes) if sizes.tokens <= local_limit else parts
+    if moved is not parts:
+        parts.release()
+    return moved, sizes
+
+
+def _n_bytes(part: Tokenised) -> int:
+    block = part.block
+    own = 4 * len(block.tokens) + 16 * block.n_sentences + 8 * block.n_documents
+    return own + 40 * len(part.spellings) + (_n_bytes(part.original) if part.original else 0)
 
 
 def _sizes(parts: Iterator[Tokenised]) -> np.ndarray:
-    total = np.zeros(5, np.int64)
+    total = np.zeros(len(Sizes._fields), np.int64)
     for part in parts:
         block = part.block
         total += [
@@ -94,6 +120,7 @@ def _sizes(parts: Iterator[Tokenised]) -> np.ndarray:
             len(block.tokens),
             block.n_sentences,
             len(part.spellings),
+            _n_bytes(part),
         ]
     return total
 

@@ -1,0 +1,112 @@
+"""Skip-gram with negative sampling, arranged for the processor's cache.
+
+word2vec draws new negatives for each pair of words, and spends its time fetching their rows. Here a
+word meets its whole window and one pool of negatives in a single step. The pool is weighted to give
+the same expected gradient, and only a few of its rows change from one word to the next.
+
+Steps that large would diverge at word2vec's learning rates. So each row has a rate of its own, by
+AdaGrad: no step is longer than `rate`, and rare words learn from the few uses that they have.
+"""
+
+import numpy as np
+
+from sparktopic.hashing import mix
+from sparktopic.jit import kernel
+from sparktopic.topics.rows import load, prefetch, store, total
+
+_LIMIT, _STEPS = 8, 64
+_SIGMOID = (1 / (1 + np.exp(-np.linspace(-_LIMIT, _LIMIT, 2 * _LIMIT * _STEPS + 1)))).astype("f4")
+
+
+@kernel
+def step(
+    inputs: np.ndarray,
+    outputs: np.ndarray,
+    squares: np.ndarray,
+    word: int,
+    targets: np.ndarray,
+    positives: int,
+    weight: float,
+    rate: float,
+    gains: np.ndarray,
+    tag: tuple[int, ...],
+) -> None:
+    """Pull `word` towards its first `positives` targets, and push it from the others.
+
+    inputs, outputs : float32 (n_words, width), changed in place
+    squares : float32 (2, n_words), the sums of squared gradients of their rows, changed in place
+    weight : how many negatives each of those in `targets` stands for
+    gains : float32, scratch space at least as long as `targets`
+    """
+    vector = load(inputs, word, tag)
+    length = total(vector * vector)
+    for slot in range(len(targets)):
+        gains[slot] = total(vector * load(outputs, targets[slot], tag))
+    for slot in range(len(targets)):
+        score = min(max(gains[slot], np.float32(-_LIMIT)), np.float32(_LIMIT))
+        chance = _SIGMOID[np.uint32(score * np.float32(_STEPS) + np.float32(_LIMIT * _STEPS + 0.5))]
+        gains[slot] = np.float32(1) - chance if slot < positives else -np.float32(weight) * chance
+    gradient = load(outputs, targets[0], tag) * gains[0]
+    for slot in range(1, len(targets)):
+        gradient = gradient + load(outputs, targets[slot], tag) * gains[slot]
+    for slot in range(len(targets)):
+        squares[1, targets[slot]] += gains[slot] * gains[slot] * length
+        gains[slot] *= np.float32(rate) / np.sqrt(squares[1, targets[slot]])
+    squares[0, word] += total(gradient * gradient)
+    vector = load(inputs, word, tag)
+    store(inputs, word, vector + gradient * (np.float32(rate) / np.sqrt(squares[0, word])))
+    for slot in range(len(targets)):
+        store(outputs, targets[slot], load(outputs, targets[slot], tag) + vector * gains[slot])
+
+
+@kernel
+def train_runs(
+    tokens: np.ndarray,
+    spans: np.ndarray,
+    keep: np.ndarray,
+    noise: np.ndarray,
+    inputs: np.ndarray,
+    outputs: np.ndarray,
+    squares: np.ndarray,
+    window: int,
+    negatives: float,
+    pool: int,
+    fresh: int,
+    rate: float,
+    seed: int,
+    tag: tuple[int, ...],
+) -> None:
+    """Train once on the runs `tokens[start:end]`, for each row of `spans`.
+
+    keep : float32 (n_words,), the chance that subsampling keeps a word
+    noise : int32, negatives drawn beforehand; read in order from a random place
+    pool, fresh : how many negatives a word meets, and how many of them its successor does not
+    """
+    kept = np.empty((spans[:, 1] - spans[:, 0]).max(), np.int32)
+    targets = np.empty(2 * window + pool, np.int32)
+    gains = np.empty(len(targets), np.float32)
+    state = mix(np.uint64(seed), np.uint64(0))
+    places = len(noise) - pool - 2 * fresh
+    place = np.int64(state % np.uint64(places))
+    for run in range(len(spans)):
+        size = 0
+        for position in range(spans[run, 0], spans[run, 1]):
+            kept[size] = tokens[position]
+            draw = mix(state, np.uint64(position)) >> np.uint64(40)
+            size += np.float32(draw) < keep[tokens[position]] * np.float32(1 << 24)
+        for centre in range(size):
+            place = place + fresh if place + fresh < places else 0
+            for slot in range(place + pool, place + pool + fresh):
+                prefetch(outputs, noise[slot], tag)
+            prefetch(inputs, kept[min(centre + 1, size - 1)], tag)
+            prefetch(outputs, kept[min(centre + window + 1, size - 1)], tag)
+            state = mix(state, np.uint64(centre))
+            reach = 1 + np.int64((state >> np.uint64(32)) * np.uint64(window) >> np.uint64(32))
+            positives = 0
+            for near in range(max(0, centre - reach), min(size, centre + reach + 1)):
+                targets[positives] = kept[near]
+                positives += near != centre
+            for slot in range(pool):
+                targets[positives + slot] = noise[place + slot]
+            met, weight = targets[: positives + pool], negatives * positives / pool
+            step(inputs, outputs, squares, kept[centre], met, positives, weight, rate, gains, tag)
