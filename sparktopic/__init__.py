@@ -7,9 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sparktopic.embeddings.estimator import TopicWord2Vec
+    from sparktopic.embeddings.model import TopicWord2VecModel
+    from sparktopic.embeddings.spaces import FittedSpaces
+    from sparktopic.embeddings.valence.scorer import ValenceScorer
+    from sparktopic.embeddings.valence.transformer import Valence
     from sparktopic.errors import InputError
     from sparktopic.mining.estimator import WordSetMiner, WordSetModel
     from sparktopic.readers import read_corpus
+    from sparktopic.readers.pairs import read_pairs
     from sparktopic.topics.estimators import HTM, LDA, PLSA, SATM
     from sparktopic.topics.fitted import FittedTopics
     from sparktopic.topics.model import TopicModel
@@ -17,9 +23,15 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _MODULES = {
+    "embeddings.estimator": ["TopicWord2Vec"],
+    "embeddings.model": ["TopicWord2VecModel"],
+    "embeddings.spaces": ["FittedSpaces"],
+    "embeddings.valence.scorer": ["ValenceScorer"],
+    "embeddings.valence.transformer": ["Valence"],
     "errors": ["InputError"],
     "mining.estimator": ["WordSetMiner", "WordSetModel"],
     "readers": ["read_corpus"],
+    "readers.pairs": ["read_pairs"],
     "topics.estimators": ["HTM", "LDA", "PLSA", "SATM"],
     "topics.fitted": ["FittedTopics"],
     "topics.model": ["TopicModel"],

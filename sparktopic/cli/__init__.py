@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import typer
 
-from sparktopic.cli import demo, setup, topics, word_sets
+from sparktopic.cli import demo, setup, spaces, topics, valence, word_sets
 from sparktopic.cli.command import as_command
 
 _STYLE = {"no_args_is_help": True, "add_completion": False, "pretty_exceptions_enable": False}
@@ -18,8 +18,15 @@ app.command("mine")(as_command(word_sets.mine))
 app.command("fit")(as_command(topics.fit))
 app.command("topics")(as_command(topics.topics))
 app.command("transform")(as_command(topics.transform))
+app.command("embed")(as_command(spaces.embed))
+app.command("similarity")(as_command(spaces.similarity))
+app.command("neighbours")(as_command(spaces.neighbours))
+app.command("neighbors", hidden=True)(as_command(spaces.neighbours))
+app.command("valence")(as_command(valence.valence))
 app.add_typer(evaluate, name="evaluate")
 evaluate.command("topics")(as_command(topics.evaluate))
+evaluate.command("similarity")(as_command(spaces.evaluate))
+evaluate.command("valence")(as_command(valence.evaluate))
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,137 @@
+"""From topic spaces and a lexicon to a `ValenceTable`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sparktopic.embeddings.sentences import original_of, word_ids
+from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
+from sparktopic.embeddings.valence.expressions import Phrases, could_be_phrase
+from sparktopic.embeddings.valence.lexicon import Lexicon
+from sparktopic.embeddings.valence.modifiers import modifier_roles
+from sparktopic.embeddings.valence.regression import PaperRegression, Regression
+from sparktopic.embeddings.valence.table import ValenceTable
+from sparktopic.text import languages
+from sparktopic.text.blocks import offsets_of
+from sparktopic.text.strings import integers
+from sparktopic.text.tokeniser import Tokeniser
+
+#: How much of a rated word's valence is its rating; the rest is predicted.
+RATING_WEIGHT = 0.8
+#: An unrated word takes this much of the mean rating of the words with its stem.
+SAME_STEM = 0.7
+
+
+def fit_table(
+    spaces: FittedSpaces,
+    lexicon: Lexicon,
+    k: int | None = None,
+    negations: Sequence[str] = (),
+    paper: bool = False,
+) -> ValenceTable:
+    """Rate every word in the group of `k` topics. With `paper`, by the paper's regression alone."""
+    group, tokeniser, n_words = spaces.group(k), spaces.tokeniser, len(spaces.words)
+    scores = lexicon.scores.groupby(_normalised(lexicon.scores.index, tokeniser)).mean()
+    roles = modifier_roles(tokeniser.language, _normalised(negations, tokeniser))
+    entries, phrases, symbols = _entries(spaces, _strings(scores.index), _strings(list(roles)))
+    keys = tokeniser.normalise(entries)
+
+    ratings = _look_up(scores, keys)
+    is_stop = np.array(pc.is_in(keys, _strings(tokeniser.stop_words)))
+    is_content = np.array(pc.match_substring_regex(keys, r"\pL\pL|^[^\p{Latin}\PL]")) & ~is_stop
+    anchors = np.where(np.isnan(ratings) & is_content, _by_stem(scores, keys, tokeniser), ratings)
+
+    regression: Regression | PaperRegression
+    if paper:
+        regression = PaperRegression(spaces.vectors, ratings[:n_words])
+    else:
+        unrelated = np.isnan(anchors[:n_words])
+        regression = Regression(spaces.vectors, ratings[:n_words], unrelated, spaces.aligned)
+    general = np.full_like(anchors, np.nan) if paper else anchors.copy()
+    anchored = np.where(np.isnan(general[:n_words]), 0, RATING_WEIGHT).astype(np.float32)
+    general[:n_words] = (
+        anchored * np.nan_to_num(anchors[:n_words]) + (1 - anchored) * regression.overall
+    )
+    shift_offsets, shift_topics, shifts = _shifts(group, regression, 1 - anchored, len(entries))
+    return ValenceTable(
+        reader=_without_vectors(spaces, group, entries),
+        phrases=phrases,
+        summary={
+            "rated": len(scores),
+            "rated_in_spaces": int(np.isfinite(ratings[:n_words]).sum()),
+            "scale": list(lexicon.scale),
+        },
+        ratings=ratings,
+        general=general,
+        counted=(is_content | np.isfinite(ratings)) & np.isfinite(general),
+        roles=np.nan_to_num(_look_up(pd.Series(roles), keys)).astype(np.uint8),
+        symbols=symbols[np.isfinite(general[symbols])],
+        shift_offsets=shift_offsets,
+        shift_topics=shift_topics,
+        shifts=shifts,
+    )
+
+
+def _strings(words: Sequence[str] | pd.Index) -> pa.Array:
+    return pa.array(list(words), pa.large_string())
+
+
+def _normalised(words: Sequence[str] | pd.Index, tokeniser: Tokeniser) -> list[str]:
+    return tokeniser.normalise(pc.utf8_trim_whitespace(_strings(words))).to_pylist()
+
+
+def _look_up(values: pd.Series, keys: pa.Array) -> np.ndarray:
+    """float32: the value of each key, or NaN."""
+    rows = integers(pc.index_in(keys, _strings(values.index)))
+    return np.append(values.to_numpy(), np.nan).astype(np.float32)[rows]
+
+
+def _by_stem(scores: pd.Series, keys: pa.Array, tokeniser: Tokeniser) -> np.ndarray:
+    if not languages.has_stemmer(tokeniser.language):
+        return np.full(len(keys), np.nan, np.float32)
+    means = scores.groupby(languages.stem(list(scores.index), tokeniser.language)).mean()
+    stems = _strings(languages.stem(keys.to_pylist(), tokeniser.language))
+    return SAME_STEM * _look_up(means, stems)
+
+
+def _entries(
+    spaces: FittedSpaces, rated: pa.Array, modifiers: pa.Array
+) -> tuple[pa.Array, Phrases, np.ndarray]:
+    """All entries, and the phrases and symbols among those that are `rated`."""
+    part = spaces.tokenise(rated)
+    block, spellings = original_of(part).block, original_of(part).spellings
+    entries = pc.unique(pa.concat_arrays([spaces.words, rated, spellings, modifiers]))
+    ids, tokens = integers(pc.index_in(rated, entries)), word_ids(part, entries)
+    lengths = np.diff(block.token_offsets)
+    is_word = (lengths == 1) & (np.append(tokens, -1)[block.token_offsets[:-1]] == ids)
+    is_phrase = (lengths > 1) & could_be_phrase(rated)
+    phrases = Phrases.of(tokens[np.repeat(is_phrase, lengths)], lengths[is_phrase], ids[is_phrase])
+    return entries, phrases, ids[~is_word & ~is_phrase]
+
+
+def _shifts(
+    group: TopicGroup,
+    regression: Regression | PaperRegression,
+    weights: np.ndarray,
+    n_entries: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Entries × topics in CSR form: how far each topic moves each word, times its weight."""
+    spaces = [group[topic] for topic in range(group.k)]
+    words = np.concatenate([space.words for space in spaces])
+    topics = np.repeat(np.arange(group.k, dtype=np.uint16), [len(each.words) for each in spaces])
+    in_topics = np.concatenate([regression.in_topic(space) for space in spaces])
+    shifts = weights[words] * (in_topics - regression.overall[words])
+    order = np.argsort(words, kind="stable")
+    return offsets_of(np.bincount(words, minlength=n_entries)), topics[order], shifts[order]
+
+
+def _without_vectors(spaces: FittedSpaces, group: TopicGroup, words: pa.Array) -> FittedSpaces:
+    empty = {name: np.array(getattr(group, name)[:0]) for name in ("words", "counts", "vectors")}
+    bare = replace(
+        group, model=group.model.without_sets(), spans=np.zeros_like(group.spans), **empty
+    )
+    return FittedSpaces(words, bare.counts, bare.vectors, [bare], spaces.aligned)
