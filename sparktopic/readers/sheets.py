@@ -199,7 +199,7 @@ def _rows(path: PathLike, lines: list[str]) -> list[Row]:
         rows = split_rows(lines, _SEPARATORS)
     spaced = [(line, text.split()) for line, text in enumerate(lines, 1) if text.strip()]
     # In `word 1,5` the comma is a decimal mark.
-    if rows is None or all(re.fullmatch(r"[^\t;,|]+\s[-+]?\d+(,\d+)?\s*", x) for x in lines[:20]):
+    if rows is None or all(re.fullmatch(r"[^\t;,|]+ [-+]?\d+(,\d+)?\s*", x) for x in lines[:20]):
         rows = [row for row in spaced if row[1][0] != "#"]
     if not rows:
         raise _no_rows(path)

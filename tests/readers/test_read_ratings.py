@@ -17,6 +17,7 @@ RATED = [["Joy at A&E, again", 32.0], ["Storm & flood kill two", -48.0]]
         "null\t1\t0.8\t[1, 2, 1]\r\nfed up\t-1\t0.5\t[-1, -2, 0]\r\n",
         ",Word,V.Mean.Sum,V.SD.Sum,A.Mean.Sum\n1,null,1,2.2,3\n2,fed up,-1,1.5,4\n",
         "null,1\nfed up,-1\n",
+        "null\t1\nfed up\t-1\n",
         "1\tnull\n-1\tfed up\n",
         "My words\n\nWort;Wert\nnull;1,0\nfed up;−1,0\nunrated;\n",
         "Word\tArousal\tValence\nnull\t3\t1\nfed up\t4\t-1\n",

@@ -1,0 +1,86 @@
+"""The arrays and kernels against the formulas, written out with loops."""
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+
+from sparktopic.embeddings.valence import regression
+from sparktopic.embeddings.valence.fusion import fuse
+from sparktopic.embeddings.valence.scorer import ValenceScorer
+
+FORMULAS = {
+    "linear": lambda v: sum(v) / len(v),
+    "weighted": lambda v: sum(np.sign(x) * x**2 for x in v) / (sum(map(abs, v)) or 1),
+    "max": lambda v: max(v, key=abs),
+    "damped": lambda v: sum(x * abs(x) ** 0.5 for x in v) / (1 + sum(abs(x) ** 0.5 for x in v)),
+}
+SENTENCES = ["superb strike goal", "missile strike goal grief soup", "awful splendid army joy"]
+
+
+@pytest.mark.parametrize("fusion", FORMULAS)
+def test_fusions(fusion):
+    rng = np.random.default_rng(0)
+    values, documents = rng.integers(-2, 3, 200) / 2, rng.integers(0, 80, 200)
+    groups = [values[documents == document].tolist() for document in range(81)]
+    expected = [FORMULAS[fusion](group) if group else np.nan for group in groups]
+    np.testing.assert_allclose(fuse(values, documents, 81, fusion), expected, atol=1e-12)
+
+
+def vector(spaces, word, topic=None):
+    """The word's vector in the global space or in a topic's; None if that lacks it."""
+    row = spaces.vocabulary.index(word)
+    if topic is None:
+        return spaces.vectors[row].astype(float)
+    space = spaces.group()[topic]
+    rows = dict(zip(space.words, space.vectors.astype(float), strict=True))
+    return rows.get(row)
+
+
+def in_topics(spaces, sentence, function):
+    """The mean of `function(topic)` over the sentence's topics, weighted as in AvgSimC."""
+    kept = {topic: p for topic, p in enumerate(spaces.mixtures([sentence])[0]) if p > 0.01}
+    return sum(p * function(topic) for topic, p in kept.items()) / sum(kept.values())
+
+
+@pytest.mark.parametrize("kind", ["spaces", "unaligned"])
+def test_the_papers_model(request, lexicon, kind, monkeypatch):
+    spaces = request.getfixturevalue(kind)
+    monkeypatch.setattr(regression, "PAPER_SEEDS", 8)
+    rated = {word: lexicon[word] / 4 for word in spaces.vocabulary if word in lexicon}
+    seeds = sorted(rated, key=lambda word: -abs(rated[word]))[:8]
+
+    def cosine(one, other, topic=None):
+        a, b = vector(spaces, one, topic), vector(spaces, other, topic)
+        return cosine(one, other) if a is None or b is None else a @ b
+
+    features = [[rated[seed] * cosine(seed, word) for seed in seeds] for word in rated]
+    model = Ridge(regression.PAPER_RIDGE).fit(features, list(rated.values()))
+
+    def valence(word, sentence):
+        return model.intercept_ + sum(
+            alpha * rated[seed] * in_topics(spaces, sentence, lambda t, s=seed: cosine(s, word, t))
+            for alpha, seed in zip(model.coef_, seeds, strict=True)
+        )
+
+    scores = ValenceScorer.fit(spaces, lexicon, paper=True).score_by_fusion(SENTENCES)
+    for fusion, formula in FORMULAS.items():
+        expected = [formula([valence(word, text) for word in text.split()]) for text in SENTENCES]
+        np.testing.assert_allclose(scores[fusion], expected, atol=1e-4)
+
+
+def test_the_default_model(spaces, lexicon, scorer):
+    words = spaces.vocabulary
+    ratings = [lexicon.get(word, 0) / 4 for word in words]
+    model = Ridge(regression.RIDGE).fit(spaces.vectors.astype(float), ratings)
+
+    def predicted(word, topic):
+        own = vector(spaces, word, topic)
+        return model.predict([vector(spaces, word) if own is None else own])[0]
+
+    for sentence in SENTENCES:
+        adapted = scorer.explain(sentence).set_index("word")["adapted"]
+        for word in sentence.split():
+            expected = in_topics(spaces, sentence, lambda t, w=word: predicted(w, t))
+            if word in lexicon:
+                expected = 0.8 * lexicon[word] / 4 + 0.2 * expected
+            assert adapted[word] == pytest.approx(expected, abs=1e-4)
