@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from sparktopic.mining.sets import WordSets
+from sparktopic.topics.merging import use_similarity
 
 _LABEL_WORDS = 3
 _LABEL_CANDIDATES = 20
-# Two topics are duplicates above this Bhattacharyya coefficient.
-_DUPLICATE = 0.8
+# Two topics are duplicates above this Bhattacharyya coefficient between their words, or this
+# cosine between their shares of the documents.
+_SAME_WORDS = 0.8
+_SAME_DOCUMENTS = 0.7
 # A topic is unused below this fraction of an equal share.
 _UNUSED = 0.02
 
@@ -59,13 +62,14 @@ def labels(counts: np.ndarray, words: Sequence[str], sets: WordSets) -> list[str
     return found
 
 
-def flags(word_counts: np.ndarray) -> list[str]:
+def flags(word_counts: np.ndarray, shared_use: np.ndarray) -> list[str]:
     """For each topic "unused", "duplicate of" a larger one, or nothing."""
     share = shares(word_counts)
     roots = np.sqrt(word_counts / np.maximum(word_counts.sum(axis=0), np.float32(1e-30)))
     rank = np.argsort(np.argsort(-share, kind="stable"))
-    overlaps = np.where(rank < rank[:, None], roots.T @ roots, 0)
-    found = [f"duplicate of {row.argmax()}" if row.max() > _DUPLICATE else "" for row in overlaps]
+    alike = np.maximum(roots.T @ roots / _SAME_WORDS, use_similarity(shared_use) / _SAME_DOCUMENTS)
+    overlaps = np.where(rank < rank[:, None], alike, 0)
+    found = [f"duplicate of {row.argmax()}" if row.max() > 1 else "" for row in overlaps]
     return np.where(share < _UNUSED / len(share), "unused", found).tolist()
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 KIND = "topic model"
+_ARRAYS = ("counts", "alpha", "weights", "shared_use")
 ASSIGNMENT = pa.struct(
     {
         "topicDistribution": pa.list_(pa.float64()),
@@ -54,6 +55,7 @@ class FittedTopics:
     counts : float32 (n_words + n_sets, k), expected counts
     alpha : float64 (k,), and beta : the priors, as pseudo-counts
     weights : float32 (n_words + n_sets,), how much a feature counts towards a document's mixture
+    shared_use : float64 (k, k), how much the same documents use two topics
     """
 
     encoder: Encoder
@@ -62,6 +64,7 @@ class FittedTopics:
     alpha: np.ndarray
     beta: float
     weights: np.ndarray
+    shared_use: np.ndarray
     summary: Summary
     sets_once_per_document: bool = True
 
@@ -100,7 +103,7 @@ class FittedTopics:
         shares = description.shares(word_counts)
         top_words = self.top_words(top)
         top_sets = description.top_sets(self.counts[self.n_words :], self.sets, top)
-        flags = description.flags(word_counts)
+        flags = description.flags(word_counts, self.shared_use)
         return [
             {
                 "topic": topic,
@@ -193,7 +196,7 @@ class FittedTopics:
             "summary": asdict(self.summary),
         }
         arrays |= self.sets.to_saved()
-        return meta, arrays | {"counts": self.counts, "alpha": self.alpha, "weights": self.weights}
+        return meta, arrays | {name: getattr(self, name) for name in _ARRAYS}
 
     @classmethod
     def from_saved(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> FittedTopics:
@@ -204,6 +207,7 @@ class FittedTopics:
             arrays["alpha"],
             meta["beta"],
             arrays["weights"],
+            arrays["shared_use"],
             Summary(**meta["summary"]),
             meta["sets_once_per_document"],
         )

@@ -2,31 +2,43 @@
 
 import numpy as np
 
-# How strongly merging spares topics that documents are really about. 0 is Ward's method.
+# How strongly merging spares topics that documents are really about,
 _SPARING = 1.5
+# and how strongly it prefers topics that the same documents use. 0 and 0 is Ward's method.
+_KINSHIP = 2.0
 
 
-def merge_plan(counts: np.ndarray, focus: np.ndarray, k: int) -> np.ndarray:
+def use_similarity(shared_use: np.ndarray) -> np.ndarray:
+    """The cosines between topics' shares of the documents, from `statistics.shared_use`."""
+    norms = np.sqrt(np.maximum(np.diagonal(shared_use), 1e-12))
+    return shared_use / np.outer(norms, norms)
+
+
+def merge_plan(counts: np.ndarray, shared_use: np.ndarray, k: int) -> np.ndarray:
     """int64 (n_topics,): which of `k` groups each topic joins, merging the cheapest pair first.
 
     counts : (n_words, n_topics), expected counts
-    focus : (n_topics,), a topic's mean share of the documents that its tokens are in
+    shared_use : (n_topics, n_topics), as `statistics.shared_use` gives it
 
-    A pair costs Ward's criterion on the Hellinger distance between its topics, times their focus:
-    a topic spread thinly over many documents is a manner of writing, and is given up first.
+    A pair costs Ward's criterion on the Hellinger distance between its topics. It costs less if
+    the same documents use both, since they then are halves of one subject, and if they are spread
+    thinly over many documents, since they then are manners of writing.
     """
     topics = np.array(counts.T, np.float32, order="C") + np.float32(1e-12)
-    sizes, focus = topics.sum(axis=1, dtype=np.float64), np.maximum(focus, 1e-3)
+    sizes, together = topics.sum(axis=1, dtype=np.float64), shared_use.copy()
     roots = np.sqrt(topics / sizes.astype(np.float32)[:, None])
     overlaps = roots @ roots.T
     groups = np.arange(len(topics))
     for _ in range(len(topics) - k):
+        focus = np.diagonal(together) / np.maximum(together.sum(axis=1), 1e-12)
         costs = np.maximum(1 - overlaps, 0) * np.outer(sizes, sizes) / np.add.outer(sizes, sizes)
-        costs *= np.outer(focus, focus) ** _SPARING
+        costs *= np.outer(focus, focus) ** _SPARING * (1 - use_similarity(together)) ** _KINSHIP
         merged = groups != np.arange(len(topics))
         costs[merged] = costs[:, merged] = costs[np.tril_indices(len(topics))] = np.inf
         kept, gone = np.unravel_index(costs.argmin(), costs.shape)
-        focus[kept] = np.average(focus[[kept, gone]], weights=sizes[[kept, gone]])
+        together[kept] += together[gone]
+        together[:, kept] += together[:, gone]
+        together[gone] = together[:, gone] = 0
         topics[kept] += topics[gone]
         sizes[kept] += sizes[gone]
         roots[kept] = np.sqrt(topics[kept] / np.float32(sizes[kept]))

@@ -21,7 +21,7 @@ from sparktopic.topics.mstep import (
 )
 from sparktopic.topics.rows import padded_width
 from sparktopic.topics.settings import TopicSettings
-from sparktopic.topics.statistics import Batch, Statistics, Totals, e_step
+from sparktopic.topics.statistics import Batch, Statistics, Totals, e_step, shared_use
 
 # The sample and its batches, in non-zeros of words. They do not depend on where steps run.
 SAMPLE_NONZEROS = 6_000_000
@@ -37,7 +37,7 @@ _ALPHA_RANGE = (1e-3, 10.0)
 _MOST_SURPLUS = 64
 
 _WITH_PRIOR = Inference(iterations=3, refinements=2, leave_out=2.5)
-_WITHOUT_PRIOR = Inference(iterations=8)
+_WITHOUT_PRIOR = Inference(iterations=20)
 # A feature counts towards θ as its idf to this power: a rare one's topics are less certain.
 _WORD_POWER, _SET_POWER = -0.5, -2.0
 _SMALLEST_IDF = 1.5
@@ -54,14 +54,22 @@ class _Topics:
     settings: TopicSettings
 
     def e_step(self, data: Partitions[Counts], batch: Batch) -> Statistics:
-        phi = topics_of(self.counts, self.n_words, len(self.alpha), self.settings.beta)
-        inference = _WITH_PRIOR if self.settings.has_alpha else _WITHOUT_PRIOR
-        return e_step(data, batch, Parameters(phi, self.alpha, self.weights), inference)
+        return e_step(data, batch, *self._view())
+
+    def shared_use(self, data: Partitions[Counts], n_batches: int) -> np.ndarray:
+        """From as many documents as a few steps see."""
+        part = Batch(0, max(1, n_batches // _FEWEST_BATCHES), self.settings.seed)
+        return shared_use(data, part, *self._view())
 
     def learn_alpha(self, statistics: Statistics) -> None:
         if self.settings.learn_alpha and self.settings.has_alpha and statistics.mass:
             factors = statistics.alpha_factors()[: len(self.alpha)]
             self.alpha = np.clip(self.alpha * factors, *_ALPHA_RANGE)
+
+    def _view(self) -> tuple[Parameters, Inference]:
+        phi = topics_of(self.counts, self.n_words, len(self.alpha), self.settings.beta)
+        inference = _WITH_PRIOR if self.settings.has_alpha else _WITHOUT_PRIOR
+        return Parameters(phi, self.alpha, self.weights), inference
 
 
 def fit_online(
@@ -75,13 +83,24 @@ def fit_online(
         sample = data.map(lambda block: block.take(block.draws(~settings.seed) < share))
     if share * totals.nonzeros / n_batches <= local_limit:
         sample = sample.to_driver(share * totals.n_bytes)
+    # Maximum likelihood also starts from a search with priors: without, topics stay blurred.
+    searching = settings
+    if not settings.has_alpha:
+        searching = TopicSettings(settings.k, word_weight=settings.word_weight)
+        searching = replace(searching, max_iter=settings.max_iter, seed=settings.seed)
     try:
-        topics = _warm_up(sample.cache(), totals, settings, share, n_batches)
+        topics = _warm_up(sample.cache(), totals, searching, share, n_batches)
+        together = topics.shared_use(sample, n_batches)
     finally:
         if sample is not data:
             sample.release()
+    if not settings.has_alpha:
+        weights = totals.feature_weights(settings.word_weight)
+        topics = replace(topics, alpha=np.zeros(settings.k), weights=weights, settings=settings)
     is_small = share == 1 and totals.nonzeros <= local_limit
-    return _converge(sample if is_small else data, topics)
+    counts, objectives = _converge(sample if is_small else data, topics)
+    converged = has_settled(objectives, settings.tolerance)
+    return Estimate(counts, topics.alpha, topics.weights, together, objectives, converged)
 
 
 def surplus_topics(k: int) -> int:
@@ -105,7 +124,7 @@ def _warm_up(
     """Find the topics on words alone, then let the word sets move them."""
     n_words, k = totals.n_words, settings.k
     has_sets = len(totals.counts) > n_words
-    word_weights = _reliability(totals, slice(n_words), _WORD_POWER, settings)
+    word_weights = _reliability(totals, slice(n_words), _WORD_POWER)
     exploring, settling = (
         min(steps, 4 * settings.max_iter) for steps in (_EXPLORING_STEPS, _SETTLING_STEPS)
     )
@@ -116,12 +135,13 @@ def _warm_up(
     topics = _Topics(counts, settings.first_alpha(many), word_weights, n_words, settings)
     words = sample.map(lambda block: block.below(n_words)).cache() if has_sets else sample
     try:
-        focus = _stepwise(words, topics, islice(batches, exploring), _EXPLORING_RATE)
+        _stepwise(words, topics, islice(batches, exploring), _EXPLORING_RATE)
+        together = topics.shared_use(words, n_batches)
     finally:
         if has_sets:
             words.release()
 
-    groups = merge_plan(topics.counts[:, :many], focus, k)
+    groups = merge_plan(topics.counts[:, :many], together, k)
     merged = np.zeros((len(totals.counts), k), np.float32)
     merged[:n_words] = topics.counts[:, :many] @ np.eye(k, dtype=np.float32)[groups]
     alpha = np.bincount(groups, topics.alpha) if settings.learn_alpha else settings.first_alpha(k)
@@ -134,18 +154,16 @@ def _warm_up(
         blend(topics.counts[n_words:], 0.0, expected[n_words:], 1 / UNIT)
         topics.weights = totals.feature_weights(settings.word_weight)
         topics.weights[:n_words] *= word_weights
-        topics.weights[n_words:] *= _reliability(totals, slice(n_words, None), _SET_POWER, settings)
+        topics.weights[n_words:] *= _reliability(totals, slice(n_words, None), _SET_POWER)
     _stepwise(sample, topics, batches, _SETTLING_RATE)
     return topics
 
 
-def _reliability(
-    totals: Totals, features: slice, power: float, settings: TopicSettings
-) -> np.ndarray:
-    """float32: how much each of `features` counts towards θ; 1 on average, or with no prior."""
+def _reliability(totals: Totals, features: slice, power: float) -> np.ndarray:
+    """float32: how much each of `features` counts towards θ; 1 on average."""
     counts, frequencies = totals.counts[features], totals.frequencies[features]
     idf = np.log((totals.documents - totals.empty_documents) / np.maximum(frequencies, 1))
-    weights = np.maximum(idf, _SMALLEST_IDF) ** (power if settings.has_alpha else 0)
+    weights = np.maximum(idf, _SMALLEST_IDF) ** power
     return (weights / np.average(weights, weights=counts)).astype(np.float32)
 
 
@@ -159,22 +177,18 @@ def _batches(n_batches: int, seed: int, steps: int) -> Iterator[Batch]:
 
 def _stepwise(
     sample: Partitions[Counts], topics: _Topics, batches: Iterator[Batch], rate: float
-) -> np.ndarray:
-    """Move the topics towards each batch's; return their focus, as `merge_plan` defines it."""
-    n_topics = len(topics.alpha)
-    own_mass = np.zeros(n_topics)
+) -> None:
+    """Move the topics towards each batch's."""
     for step, batch in enumerate(batches):
         statistics = topics.e_step(sample, batch)
         if statistics.mass:
             taken = rate if batch.count > 1 else 1.0
             blend(topics.counts, 1 - taken, statistics.expected, taken * batch.count / UNIT)
-            own_mass += taken * (batch.count * statistics.own_mass[:n_topics] - own_mass)
         if step >= _STEPS_BEFORE_ALPHA:
             topics.learn_alpha(statistics)
-    return own_mass / np.maximum(topics.weights @ topics.counts[:, :n_topics], 1e-9)
 
 
-def _converge(data: Partitions[Counts], topics: _Topics) -> Estimate:
+def _converge(data: Partitions[Counts], topics: _Topics) -> tuple[np.ndarray, list[float]]:
     """Full passes, each pushed further along its own direction, until the likelihood settles."""
     settings = topics.settings
     objectives: list[float] = []
@@ -192,5 +206,4 @@ def _converge(data: Partitions[Counts], topics: _Topics) -> Estimate:
             extrapolate(latest, previous, np.float32(0.01))
             topics.counts = previous
     assert latest is not None
-    converged = has_settled(objectives, settings.tolerance)
-    return Estimate(latest[:, : settings.k], topics.alpha, topics.weights, objectives, converged)
+    return latest[:, : settings.k], objectives

@@ -15,7 +15,7 @@ from sparktopic.topics.estep import UNIT, Inference, Parameters, expect
 # Documents whose θ is held at a time.
 _CHUNK = 2048
 # Rows that follow the features' in `Statistics.array`, and the entries of the last.
-_EXTRA_ROWS = 3
+_EXTRA_ROWS = 2
 _LIKELIHOOD, _MASS, _ALPHA_DENOMINATOR = range(3)
 
 
@@ -69,7 +69,7 @@ class Totals:
 
 @dataclass(frozen=True)
 class Statistics:
-    """An E-step's sums: float64 (n_features + 3, width), in units of 1 / UNIT."""
+    """An E-step's sums: float64 (n_features + 2, width), in units of 1 / UNIT."""
 
     array: np.ndarray
 
@@ -91,14 +91,9 @@ class Statistics:
     def log_likelihood(self) -> float:
         return float(self.array[-1, _LIKELIHOOD]) / UNIT
 
-    @property
-    def own_mass(self) -> np.ndarray:
-        """(width,): each topic's tokens, each weighted by the topic's share of its document."""
-        return self.array[-2] / UNIT
-
     def alpha_factors(self) -> np.ndarray:
         """(width,): what Minka's fixed point multiplies α by."""
-        return self.array[-3] / max(self.array[-1, _ALPHA_DENOMINATOR], 1)
+        return self.array[-2] / max(self.array[-1, _ALPHA_DENOMINATOR], 1)
 
     def add(
         self,
@@ -112,7 +107,7 @@ class Statistics:
         likelihoods = expect(counts, rows, parameters, inference, theta, self.expected)
         self.add_likelihoods(likelihoods)
         alpha = parameters.alpha_row()[0, : len(parameters.alpha)]
-        _add_document_sums(theta, alpha, self.array[-3], self.array[-2], self.array[-1])
+        _add_document_sums(theta, alpha, self.array[-2], self.array[-1])
 
     def add_likelihoods(self, likelihoods: np.ndarray) -> None:
         self.array[-1, _LIKELIHOOD] += np.rint(likelihoods * UNIT).sum()
@@ -126,10 +121,12 @@ class Batch:
     count: int = 1
     seed: int = 0
 
-    def rows(self, block: Counts) -> np.ndarray:
-        if self.count == 1:
-            return np.arange(len(block))
-        return np.flatnonzero((block.draws(self.seed) * self.count).astype(np.int64) == self.index)
+    def chunks(self, blocks: Iterable[Counts]) -> Iterator[tuple[Counts, np.ndarray]]:
+        """Blocks, each with some of its rows that are in this batch."""
+        for block in blocks:
+            rows = np.flatnonzero((block.draws(self.seed) * self.count).astype(int) == self.index)
+            for start in range(0, len(rows), _CHUNK):
+                yield block, rows[start : start + _CHUNK]
 
 
 def e_step(
@@ -139,15 +136,32 @@ def e_step(
 
     def add_up(blocks: Iterable[Counts]) -> np.ndarray:
         statistics = Statistics.zeros(parameters)
-        for block in blocks:
-            chosen = batch.rows(block)
-            for start in range(0, len(chosen), _CHUNK):
-                rows = chosen[start : start + _CHUNK]
-                theta = uniform_theta(len(rows), parameters)
-                statistics.add(block, rows, parameters, inference, theta)
+        for block, rows in batch.chunks(blocks):
+            statistics.add(block, rows, parameters, inference, uniform_theta(len(rows), parameters))
         return statistics.array
 
     return Statistics(data.sum(add_up))
+
+
+def shared_use(
+    data: Partitions[Counts], batch: Batch, parameters: Parameters, inference: Inference
+) -> np.ndarray:
+    """float64 (n_topics, n_topics): over a batch's documents, Σ length · θ[a] · θ[b]."""
+    n_topics = len(parameters.alpha)
+
+    def add_up(blocks: Iterable[Counts]) -> np.ndarray:
+        sums, unused = np.zeros((n_topics, n_topics)), Statistics.zeros(parameters).expected
+        for block, rows in batch.chunks(blocks):
+            theta = uniform_theta(len(rows), parameters)
+            expect(block, rows, parameters, inference, theta, unused)
+            counts = theta[:, :n_topics].astype(np.float64)
+            lengths = np.maximum(counts.sum(axis=1, keepdims=True), 1 / UNIT)
+            # Whole numbers, whose products add up exactly in any order.
+            scaled = np.rint(counts * np.sqrt(UNIT / lengths))
+            sums += scaled.T @ scaled
+        return sums
+
+    return data.sum(add_up) / UNIT
 
 
 def uniform_theta(n_documents: int, parameters: Parameters) -> np.ndarray:
@@ -171,10 +185,9 @@ def _add_document_sums(
     topic_counts: np.ndarray,
     alpha: np.ndarray,
     alpha_numerators: np.ndarray,
-    own_mass: np.ndarray,
     scalars: np.ndarray,
 ) -> None:
-    """Add what depends on documents' topic counts, float32 (n, width), to three rows of sums.
+    """Add what depends on documents' topic counts, float32 (n, width), to two rows of sums.
 
     Minka's update needs ψ(n + α) - ψ(α) for a whole count n, of which we have the mean. Taking n
     as Poisson, it is zero or else near its mean given that it is not (Teh et al. 2008).
@@ -198,7 +211,6 @@ def _add_document_sums(
                 present = 1 - np.exp(-count)
                 gain = present * (_digamma(count / present + alpha[topic]) - psi_alpha[topic])
             alpha_numerators[topic] += np.rint(gain * UNIT)
-            own_mass[topic] += np.rint(count * count / length * UNIT)
         scalars[_MASS] += np.rint(length * UNIT)
         gain = _digamma(length + alpha_sum) - _digamma(alpha_sum)
         scalars[_ALPHA_DENOMINATOR] += np.rint(gain * UNIT)

@@ -11,7 +11,7 @@ from sparktopic.topics.counts import Counts
 from sparktopic.topics.estep import UNIT, Inference, Parameters
 from sparktopic.topics.mstep import Estimate, blend, has_settled, random_counts, topics_of
 from sparktopic.topics.settings import TopicSettings
-from sparktopic.topics.statistics import Statistics, Totals, uniform_theta
+from sparktopic.topics.statistics import Batch, Statistics, Totals, shared_use, uniform_theta
 
 # A block, and its documents' θ in any scale.
 _Carried = tuple[Counts, np.ndarray]
@@ -48,9 +48,9 @@ def fit_textbook(
             parameters = current()
     finally:
         carried.release()
-    return Estimate(
-        counts[:, :k], alpha, weights, objectives, has_settled(objectives, settings.tolerance)
-    )
+    together = shared_use(data, Batch(), parameters, Inference(iterations=10))
+    converged = has_settled(objectives, settings.tolerance)
+    return Estimate(counts[:, :k], alpha, weights, together, objectives, converged)
 
 
 def _start(block: Counts, parameters: Parameters) -> _Carried:

@@ -85,7 +85,14 @@ def fit_counts(
     )
     counts = np.ascontiguousarray(estimate.counts)
     return FittedTopics(
-        encoder, sets, counts, estimate.alpha, settings.beta, estimate.weights, summary
+        encoder,
+        sets,
+        counts,
+        estimate.alpha,
+        settings.beta,
+        estimate.weights,
+        estimate.shared_use,
+        summary,
     )
 
 
