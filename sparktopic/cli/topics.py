@@ -37,7 +37,7 @@ class ModelOptions:
         int | None, _model(help="Most passes over all documents. Default: 100.")
     ] = None
     tol: Annotated[
-        float | None, _model(help="Stop when a pass changes perplexity less. Default: 0.003.")
+        float | None, _model(help="Stop when a pass changes perplexity less. Default: by size.")
     ] = None
     optimizer: Annotated[
         str | None, _model(help="online, or em for textbook EM. Default: online.")

@@ -29,8 +29,10 @@ _BATCH_NONZEROS = 300_000
 _FEWEST_BATCHES = 8
 _DOCUMENTS_PER_TOPIC = 4
 
-_EXPLORING_STEPS, _EXPLORING_RATE = 56, 0.7
-_SETTLING_STEPS, _SETTLING_RATE = 40, 0.6
+_EXPLORING_STEPS, _SETTLING_STEPS = 56, 40
+# Non-zeros for which steps are doubled: a smaller corpus needs no more, a larger pays too much.
+_WORTH_MORE_STEPS = range(100_000, 2_000_000)
+_RATE = 0.7
 # Until topics differ, every document looks evenly mixed, and α would only grow.
 _STEPS_BEFORE_ALPHA = 8
 _ALPHA_RANGE = (1e-3, 10.0)
@@ -98,8 +100,9 @@ def fit_online(
         weights = totals.feature_weights(settings.word_weight)
         topics = replace(topics, alpha=np.zeros(settings.k), weights=weights, settings=settings)
     is_small = share == 1 and totals.nonzeros <= local_limit
-    counts, objectives = _converge(sample if is_small else data, topics)
-    converged = has_settled(objectives, settings.tolerance)
+    tolerance = settings.tolerance(totals.word_nonzeros)
+    counts, objectives = _converge(sample if is_small else data, topics, tolerance)
+    converged = has_settled(objectives, tolerance)
     return Estimate(counts, topics.alpha, topics.weights, together, objectives, converged)
 
 
@@ -125,8 +128,9 @@ def _warm_up(
     n_words, k = totals.n_words, settings.k
     has_sets = len(totals.counts) > n_words
     word_weights = _reliability(totals, slice(n_words), _WORD_POWER)
+    effort = 2 if totals.word_nonzeros in _WORTH_MORE_STEPS else 1
     exploring, settling = (
-        min(steps, 4 * settings.max_iter) for steps in (_EXPLORING_STEPS, _SETTLING_STEPS)
+        min(steps * effort, 4 * settings.max_iter) for steps in (_EXPLORING_STEPS, _SETTLING_STEPS)
     )
     batches = _batches(n_batches, settings.seed, exploring + settling)
 
@@ -135,7 +139,7 @@ def _warm_up(
     topics = _Topics(counts, settings.first_alpha(many), word_weights, n_words, settings)
     words = sample.map(lambda block: block.below(n_words)).cache() if has_sets else sample
     try:
-        _stepwise(words, topics, islice(batches, exploring), _EXPLORING_RATE)
+        _stepwise(words, topics, islice(batches, exploring))
         together = topics.shared_use(words, n_batches)
     finally:
         if has_sets:
@@ -155,7 +159,7 @@ def _warm_up(
         topics.weights = totals.feature_weights(settings.word_weight)
         topics.weights[:n_words] *= word_weights
         topics.weights[n_words:] *= _reliability(totals, slice(n_words, None), _SET_POWER)
-    _stepwise(sample, topics, batches, _SETTLING_RATE)
+    _stepwise(sample, topics, batches)
     return topics
 
 
@@ -175,25 +179,25 @@ def _batches(n_batches: int, seed: int, steps: int) -> Iterator[Batch]:
         yield Batch(index, n_batches, seed * 1_000 + epoch)
 
 
-def _stepwise(
-    sample: Partitions[Counts], topics: _Topics, batches: Iterator[Batch], rate: float
-) -> None:
+def _stepwise(sample: Partitions[Counts], topics: _Topics, batches: Iterator[Batch]) -> None:
     """Move the topics towards each batch's."""
     for step, batch in enumerate(batches):
         statistics = topics.e_step(sample, batch)
         if statistics.mass:
-            taken = rate if batch.count > 1 else 1.0
+            taken = _RATE if batch.count > 1 else 1.0
             blend(topics.counts, 1 - taken, statistics.expected, taken * batch.count / UNIT)
         if step >= _STEPS_BEFORE_ALPHA:
             topics.learn_alpha(statistics)
 
 
-def _converge(data: Partitions[Counts], topics: _Topics) -> tuple[np.ndarray, list[float]]:
+def _converge(
+    data: Partitions[Counts], topics: _Topics, tolerance: float
+) -> tuple[np.ndarray, list[float]]:
     """Full passes, each pushed further along its own direction, until the likelihood settles."""
     settings = topics.settings
     objectives: list[float] = []
     latest = None
-    while len(objectives) < settings.max_iter and not has_settled(objectives, settings.tolerance):
+    while len(objectives) < settings.max_iter and not has_settled(objectives, tolerance):
         progress.report("Full passes", len(objectives))
         statistics = topics.e_step(data, Batch())
         objectives.append(statistics.log_likelihood / max(statistics.mass, 1e-9))

@@ -9,8 +9,7 @@ import numpy as np
 from sparktopic.errors import InputError
 
 MOST_TOPICS = 4096
-# Textbook EM takes far smaller steps, so a small change says less about the distance left.
-_TOLERANCES = {"online": 3e-3, "em": 2e-4}
+OPTIMIZERS = ("online", "em")
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class TopicSettings:
     word_weight : λ, the words' share of the objective; word sets have the rest
     optimizer : "online" for the tuned schedule, "em" for textbook EM
     tol : stop once a pass changes the log-likelihood per token by less than this; None leaves
-        it to the optimizer
+        it to `tolerance`
     """
 
     k: int = 32
@@ -59,7 +58,7 @@ class TopicSettings:
                 "beside word sets. Give a number from 0 to 1.",
             ),
             (
-                self.optimizer in _TOLERANCES,
+                self.optimizer in OPTIMIZERS,
                 f"optimizer (--optimizer) is {self.optimizer!r}. Choose 'online', the tuned "
                 "schedule, or 'em', textbook EM.",
             ),
@@ -80,9 +79,12 @@ class TopicSettings:
     def has_alpha(self) -> bool:
         return any(self.alpha)
 
-    @property
-    def tolerance(self) -> float:
-        return _TOLERANCES[self.optimizer] if self.tol is None else self.tol
+    def tolerance(self, word_nonzeros: int) -> float:
+        """By default, the tuned schedule stops sooner where passes cost more."""
+        if self.tol is not None:
+            return self.tol
+        by_size = min(max(3e-10 * word_nonzeros, 2e-4), 3e-3)
+        return by_size if self.optimizer == "online" else 2e-4
 
     def first_alpha(self, n_topics: int) -> np.ndarray:
         """The prior to start from, for `n_topics` that need not be `k`."""

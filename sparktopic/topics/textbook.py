@@ -24,6 +24,7 @@ def fit_textbook(
     if totals.nonzeros <= local_limit:
         data = data.to_driver(totals.n_bytes)
     k, alpha = settings.k, settings.first_alpha(settings.k)
+    tolerance = settings.tolerance(totals.word_nonzeros)
     weights = totals.feature_weights(settings.word_weight)
     counts = random_counts(totals.counts, k, settings.seed)
 
@@ -49,7 +50,7 @@ def fit_textbook(
     finally:
         carried.release()
     together = shared_use(data, Batch(), parameters, Inference(iterations=10))
-    converged = has_settled(objectives, settings.tolerance)
+    converged = has_settled(objectives, tolerance)
     return Estimate(counts[:, :k], alpha, weights, together, objectives, converged)
 
 

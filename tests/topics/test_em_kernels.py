@@ -90,8 +90,17 @@ def test_merging_joins_the_halves_of_split_topics():
     rng = np.random.default_rng(0)
     origins = np.array([0, 1, 2, 0, 3, 1, 1])
     counts = rng.poisson(500 * rng.dirichlet(np.full(50, 0.1), 4)[origins].T)
-    groups = merge_plan(counts, np.ones(7), 4)
+    groups = merge_plan(counts, np.eye(7), 4)
     np.testing.assert_array_equal(groups[:, None] == groups, origins[:, None] == origins)
+
+
+def test_merging_joins_disjoint_topics_that_the_same_documents_use():
+    counts = np.repeat(np.diag([100.0, 100, 100]), 5, axis=0)
+    for pair in ([0, 1], [0, 2], [1, 2]):
+        shared_use = np.eye(3)
+        shared_use[np.ix_(pair, pair)] = [[0.55, 0.45], [0.45, 0.55]]
+        groups = merge_plan(counts, shared_use, 2)
+        assert groups[pair[0]] == groups[pair[1]]
 
 
 def test_totals_count_documents_and_features():

@@ -88,4 +88,4 @@ def test_top_words_break_ties_alphabetically():
 
 def test_duplicate_and_unused_topics_are_flagged():
     counts = np.array([[40, 0, 90, 0], [10, 0, 20, 0], [0, 70, 0, 0]], np.float32)
-    assert description.flags(counts) == ["duplicate of 2", "", "", "unused"]
+    assert description.flags(counts, np.eye(4)) == ["duplicate of 2", "", "", "unused"]

@@ -56,7 +56,7 @@ def test_surplus_topics_differ_or_are_flagged():
     topics = model.topics()
     unflagged = (topics.flag == "").to_numpy()
     roots = np.sqrt(model.topicsMatrix().toArray()[:, unflagged])
-    assert unflagged.sum() >= 3
+    assert 3 <= unflagged.sum() <= 25
     assert np.triu(roots.T @ roots, 1).max() < 0.85
     assert topics.share[unflagged].min() > 0.02 / 50
 

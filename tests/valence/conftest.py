@@ -39,7 +39,7 @@ def topic_model():
     encoder = Encoder(Tokeniser.from_settings(TextSettings()), NO_REPEATS, vocabulary)
     weights, summary = np.ones(len(words), np.float32), Summary(3, 0, 800, True, [])
     return FittedTopics(
-        encoder, WordSets.empty(2), counts, np.full(3, 0.02), 0.01, weights, summary
+        encoder, WordSets.empty(2), counts, np.full(3, 0.02), 0.01, weights, np.eye(3), summary
     )
 
 
