@@ -41,7 +41,7 @@ _MOST_SURPLUS = 64
 _WITH_PRIOR = Inference(iterations=3, refinements=2, leave_out=2.5)
 _WITHOUT_PRIOR = Inference(iterations=20)
 # A feature counts towards θ as its idf to this power: a rare one's topics are less certain.
-_WORD_POWER, _SET_POWER = -0.5, -2.0
+_WORD_POWER, _SET_POWER = -0.6, -2.0
 _SMALLEST_IDF = 1.5
 
 
