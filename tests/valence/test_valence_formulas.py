@@ -1,11 +1,16 @@
 """The arrays and kernels against the formulas, written out with loops."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from sparktopic.embeddings.valence import regression
+from sparktopic.embeddings.valence.fitting import fit_table
 from sparktopic.embeddings.valence.fusion import fuse
+from sparktopic.embeddings.valence.lexicon import Lexicon
+from sparktopic.embeddings.valence.regression import DEFAULT, PAPER
 from sparktopic.embeddings.valence.scorer import ValenceScorer
 
 FORMULAS = {
@@ -43,44 +48,34 @@ def in_topics(spaces, sentence, function):
 
 
 @pytest.mark.parametrize("kind", ["spaces", "unaligned"])
-def test_the_papers_model(request, lexicon, kind, monkeypatch):
-    spaces = request.getfixturevalue(kind)
-    monkeypatch.setattr(regression, "PAPER_SEEDS", 8)
+@pytest.mark.parametrize("recipe", [DEFAULT, PAPER])
+def test_the_seed_model_adapted_by_avgsimc(request, lexicon, kind, recipe):
+    spaces, recipe = request.getfixturevalue(kind), replace(recipe, seeds=8)
     rated = {word: lexicon[word] / 4 for word in spaces.vocabulary if word in lexicon}
     seeds = sorted(rated, key=lambda word: -abs(rated[word]))[:8]
+    training = (
+        {word: rated.get(word, 0) for word in spaces.vocabulary} if recipe.neutrals else rated
+    )
 
-    def cosine(one, other, topic=None):
+    def similarity(one, other, topic=None):
         a, b = vector(spaces, one, topic), vector(spaces, other, topic)
-        return cosine(one, other) if a is None or b is None else a @ b
+        if a is None or b is None:
+            return similarity(one, other)
+        return np.exp(recipe.sharpness * (a @ b - 1)) if recipe.sharpness else a @ b
 
-    features = [[rated[seed] * cosine(seed, word) for seed in seeds] for word in rated]
-    model = Ridge(regression.PAPER_RIDGE).fit(features, list(rated.values()))
+    features = [[rated[seed] * similarity(seed, word) for seed in seeds] for word in training]
+    model = Ridge(recipe.penalty).fit(features, list(training.values()))
 
     def valence(word, sentence):
-        return model.intercept_ + sum(
-            alpha * rated[seed] * in_topics(spaces, sentence, lambda t, s=seed: cosine(s, word, t))
+        predicted = model.intercept_ + sum(
+            alpha * rated[seed] * in_topics(spaces, sentence, partial(similarity, seed, word))
             for alpha, seed in zip(model.coef_, seeds, strict=True)
         )
+        own = recipe.rating_weight if word in rated else 0
+        return own * rated.get(word, 0) + (1 - own) * predicted
 
-    scores = ValenceScorer.fit(spaces, lexicon, paper=True).score_by_fusion(SENTENCES)
+    scorer = ValenceScorer(fit_table(spaces, Lexicon.of(lexicon), recipe))
+    scores = scorer.score_by_fusion(SENTENCES)
     for fusion, formula in FORMULAS.items():
         expected = [formula([valence(word, text) for word in text.split()]) for text in SENTENCES]
         np.testing.assert_allclose(scores[fusion], expected, atol=1e-4)
-
-
-def test_the_default_model(spaces, lexicon, scorer):
-    words = spaces.vocabulary
-    ratings = [lexicon.get(word, 0) / 4 for word in words]
-    model = Ridge(regression.RIDGE).fit(spaces.vectors.astype(float), ratings)
-
-    def predicted(word, topic):
-        own = vector(spaces, word, topic)
-        return model.predict([vector(spaces, word) if own is None else own])[0]
-
-    for sentence in SENTENCES:
-        adapted = scorer.explain(sentence).set_index("word")["adapted"]
-        for word in sentence.split():
-            expected = in_topics(spaces, sentence, lambda t, w=word: predicted(w, t))
-            if word in lexicon:
-                expected = 0.8 * lexicon[word] / 4 + 0.2 * expected
-            assert adapted[word] == pytest.approx(expected, abs=1e-4)

@@ -13,15 +13,12 @@ from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
 from sparktopic.embeddings.valence.expressions import Phrases, could_be_phrase
 from sparktopic.embeddings.valence.lexicon import Lexicon
 from sparktopic.embeddings.valence.modifiers import modifier_roles
-from sparktopic.embeddings.valence.regression import PaperRegression, Regression
+from sparktopic.embeddings.valence.regression import Recipe, Regression
 from sparktopic.embeddings.valence.table import ValenceTable
 from sparktopic.text import languages
-from sparktopic.text.blocks import offsets_of
 from sparktopic.text.strings import integers
 from sparktopic.text.tokeniser import Tokeniser
 
-#: How much of a rated word's valence is its rating; the rest is predicted.
-RATING_WEIGHT = 0.8
 #: An unrated word takes this much of the mean rating of the words with its stem.
 SAME_STEM = 0.7
 
@@ -29,11 +26,11 @@ SAME_STEM = 0.7
 def fit_table(
     spaces: FittedSpaces,
     lexicon: Lexicon,
+    recipe: Recipe,
     k: int | None = None,
     negations: Sequence[str] = (),
-    paper: bool = False,
 ) -> ValenceTable:
-    """Rate every word in the group of `k` topics. With `paper`, by the paper's regression alone."""
+    """Rate every word, in general and in each topic of the group of `k`."""
     group, tokeniser, n_words = spaces.group(k), spaces.tokeniser, len(spaces.words)
     scores = lexicon.scores.groupby(_normalised(lexicon.scores.index, tokeniser)).mean()
     roles = modifier_roles(tokeniser.language, _normalised(negations, tokeniser))
@@ -45,18 +42,14 @@ def fit_table(
     is_content = np.array(pc.match_substring_regex(keys, r"\pL\pL|^[^\p{Latin}\PL]")) & ~is_stop
     anchors = np.where(np.isnan(ratings) & is_content, _by_stem(scores, keys, tokeniser), ratings)
 
-    regression: Regression | PaperRegression
-    if paper:
-        regression = PaperRegression(spaces.vectors, ratings[:n_words])
-    else:
-        unrelated = np.isnan(anchors[:n_words])
-        regression = Regression(spaces.vectors, ratings[:n_words], unrelated, spaces.aligned)
-    general = np.full_like(anchors, np.nan) if paper else anchors.copy()
-    anchored = np.where(np.isnan(general[:n_words]), 0, RATING_WEIGHT).astype(np.float32)
+    unrelated = np.isnan(anchors[:n_words])
+    regression = Regression(spaces, ratings[:n_words], unrelated, recipe)
+    anchored = np.where(unrelated, 0, recipe.rating_weight).astype(np.float32)
+    general = anchors.copy() if recipe.rating_weight else np.full_like(anchors, np.nan)
     general[:n_words] = (
         anchored * np.nan_to_num(anchors[:n_words]) + (1 - anchored) * regression.overall
     )
-    shift_offsets, shift_topics, shifts = _shifts(group, regression, 1 - anchored, len(entries))
+    shift_rows, shifts = _shifts(group, regression, 1 - anchored, len(entries))
     return ValenceTable(
         reader=_without_vectors(spaces, group, entries),
         phrases=phrases,
@@ -70,8 +63,7 @@ def fit_table(
         counted=(is_content | np.isfinite(ratings)) & np.isfinite(general),
         roles=np.nan_to_num(_look_up(pd.Series(roles), keys)).astype(np.uint8),
         symbols=symbols[np.isfinite(general[symbols])],
-        shift_offsets=shift_offsets,
-        shift_topics=shift_topics,
+        shift_rows=shift_rows,
         shifts=shifts,
     )
 
@@ -114,19 +106,17 @@ def _entries(
 
 
 def _shifts(
-    group: TopicGroup,
-    regression: Regression | PaperRegression,
-    weights: np.ndarray,
-    n_entries: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Entries × topics in CSR form: how far each topic moves each word, times its weight."""
-    spaces = [group[topic] for topic in range(group.k)]
-    words = np.concatenate([space.words for space in spaces])
-    topics = np.repeat(np.arange(group.k, dtype=np.uint16), [len(each.words) for each in spaces])
-    in_topics = np.concatenate([regression.in_topic(space) for space in spaces])
-    shifts = weights[words] * (in_topics - regression.overall[words])
-    order = np.argsort(words, kind="stable")
-    return offsets_of(np.bincount(words, minlength=n_entries)), topics[order], shifts[order]
+    group: TopicGroup, regression: Regression, weights: np.ndarray, n_entries: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each entry's row, and how far each topic moves the row's word, times the word's weight."""
+    adapted = np.bincount(group.words, minlength=n_entries) > 0
+    rows = (np.cumsum(adapted) * adapted).astype(np.int32)
+    shifts = np.zeros((adapted.sum() + 1, group.k), np.float32)
+    for topic in range(group.k):
+        space = group[topic]
+        moved = regression.in_topic(space) - regression.overall[space.words]
+        shifts[rows[space.words], topic] = weights[space.words] * moved
+    return rows, shifts
 
 
 def _without_vectors(spaces: FittedSpaces, group: TopicGroup, words: pa.Array) -> FittedSpaces:

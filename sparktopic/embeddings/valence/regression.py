@@ -1,4 +1,4 @@
-"""Predicting a word's valence from its vector, in the global space and in each topic's."""
+"""v(w) = α₀ + Σₙ αₙ v(sₙ) S(sₙ, w): a word's valence from its similarity S to seed words sₙ."""
 
 from __future__ import annotations
 
@@ -6,92 +6,97 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sparktopic.embeddings.spaces import Space
+from sparktopic.embeddings.spaces import FittedSpaces, Space
 
-RIDGE = 3.0
-PAPER_SEEDS = 600
-PAPER_RIDGE = 1.0
-_NEUTRAL_WORDS = 10_000
-_NEUTRALS_PER_RATING = 2.0
-_ROWS_AT_ONCE = 8192
+_COMMON_WORDS = 10_000
+_ROWS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
-class Line:
-    """valence = `bias` + `direction` · vector."""
+class Recipe:
+    """
+    seeds : how many of the most extreme rated words are seeds
+    sharpness : S is exp(sharpness · (cosine - 1)), or with 0 the cosine itself
+    penalty : of the ridge regression, on α₁, α₂, ...
+    neutrals : the weight of common unrated words, taken as neutral, against all rated ones
+    rating_weight : how much of a rated word's valence is its rating, and not the prediction
+    """
 
-    direction: np.ndarray
-    bias: float
+    seeds: int
+    sharpness: float
+    penalty: float
+    neutrals: float
+    rating_weight: float
 
-    def __call__(self, vectors: np.ndarray) -> np.ndarray:
-        """float32 (n,), for float16 (n, dimensions) that may be mapped from disk."""
-        direction = self.direction.astype(np.float32)
-        parts = np.array_split(vectors, len(vectors) // _ROWS_AT_ONCE + 1)
-        products = np.concatenate([part.astype(np.float32) @ direction for part in parts])
-        return products + np.float32(self.bias)
+    def similarities(self, vectors: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        """float32 (n_vectors, n_seeds), for rows of length one."""
+        values = vectors.astype(np.float32) @ seeds.T
+        if self.sharpness:
+            values -= 1
+            values *= self.sharpness
+            np.exp(values, out=values)
+        return values
 
 
-def ridge(features: np.ndarray, targets: np.ndarray, weights: np.ndarray, penalty: float) -> Line:
-    """Weighted least squares, with a penalty on the direction and none on the bias."""
-    if not weights.sum():
-        return Line(np.zeros(features.shape[1]), 0.0)
-    features, weights = features.astype(np.float32), weights.astype(np.float32)
-    centre, mean = weights @ features / weights.sum(), weights @ targets / weights.sum()
-    scaled = (features - centre) * np.sqrt(weights)[:, None]
-    gram = scaled.T @ scaled + penalty * np.eye(features.shape[1])
-    residuals = (np.sqrt(weights) * (targets - mean)).astype(np.float32)
-    direction = np.linalg.solve(gram, scaled.T @ residuals)
-    return Line(direction, float(mean - centre @ direction))
+DEFAULT = Recipe(seeds=300, sharpness=3.0, penalty=0.2, neutrals=2.0, rating_weight=0.8)
+PAPER = Recipe(seeds=600, sharpness=0.0, penalty=1.0, neutrals=0.0, rating_weight=0.0)
 
 
 class Regression:
-    """Ridge regression on every rated word, and on common unrated words taken as neutral.
+    """The α, fitted in the global space, and `overall`, their prediction for each of its words.
 
-    vectors : float16 (n_words, dimensions), the global space, commonest word first
-    ratings : float (n_words,), NaN for a word that is not in the lexicon
+    ratings : float32 (n_words,), NaN for a word that is not in the lexicon
     unrelated : bool (n_words,), words of which the lexicon has no form at all
     """
 
     def __init__(
-        self, vectors: np.ndarray, ratings: np.ndarray, unrelated: np.ndarray, aligned: bool
+        self, spaces: FittedSpaces, ratings: np.ndarray, unrelated: np.ndarray, recipe: Recipe
     ) -> None:
-        weights = np.isfinite(ratings).astype(np.float32)
-        neutral = np.flatnonzero(unrelated[:_NEUTRAL_WORDS])
-        weights[neutral] = min(1, _NEUTRALS_PER_RATING * weights.sum() / max(len(neutral), 1))
-        rows = np.flatnonzero(weights)
-        self._line = ridge(vectors[rows], np.nan_to_num(ratings[rows]), weights[rows], RIDGE)
-        self._aligned = aligned
-        self.overall = self._line(vectors)
-
-    def in_topic(self, space: Space) -> np.ndarray:
-        """float32: the valence of each of the topic's words."""
-        if self._aligned:
-            return self._line(space.vectors)
-        # The topic has axes of its own, so find the direction that best mimics the global one.
-        rows = slice(_NEUTRAL_WORDS)
-        targets = self.overall[space.words[rows]]
-        return ridge(space.vectors[rows], targets, np.ones(len(targets)), RIDGE)(space.vectors)
-
-
-class PaperRegression:
-    """v(w) = α₀ + Σₙ αₙ v(sₙ) cos(sₙ, w), with the most extreme rated words as the seeds sₙ.
-
-    The sum is a dot product with one vector, so scoring has no loop over seeds.
-    """
-
-    def __init__(self, vectors: np.ndarray, ratings: np.ndarray) -> None:
+        self._vectors, self._recipe = spaces.vectors, recipe
         rated = np.flatnonzero(np.isfinite(ratings))
-        self._vectors = vectors
-        self._seeds = rated[np.argsort(-np.abs(ratings[rated]), kind="stable")[:PAPER_SEEDS]]
-        seeds = vectors[self._seeds] * ratings[self._seeds, None].astype(np.float32)
-        alphas = ridge(vectors[rated] @ seeds.T, ratings[rated], np.ones(len(rated)), PAPER_RIDGE)
-        self._weights, self._bias = alphas.direction * ratings[self._seeds], alphas.bias
-        self.overall = Line(self._weights @ vectors[self._seeds], self._bias)(vectors)
+        self._seeds = rated[np.argsort(-np.abs(ratings[rated]), kind="stable")[: recipe.seeds]]
+        seed_vectors = self._vectors[self._seeds].astype(np.float32)
+
+        # A lexicon such as VADER's lists no neutral word, and alone would make `table` emotive.
+        weights = np.isfinite(ratings).astype(np.float32)
+        neutral = np.flatnonzero(unrelated[:_COMMON_WORDS])
+        weights[neutral] = min(1, recipe.neutrals * len(rated) / max(len(neutral), 1))
+        rows = np.flatnonzero(weights)
+        features = recipe.similarities(self._vectors[rows], seed_vectors) * ratings[self._seeds]
+        targets = np.nan_to_num(ratings[rows])
+        alphas, self._bias = _ridge(features, targets, weights[rows], recipe.penalty)
+        self._weights = (alphas * ratings[self._seeds]).astype(np.float32)
+        self.overall = self._bias + self._sums(self._vectors, seed_vectors, self._weights)
 
     def in_topic(self, space: Space) -> np.ndarray:
-        """float32: the valence of each of the topic's words. A seed that it lacks stays global."""
+        """float32: the valence of each of the topic's words.
+
+        Similarity to a seed that the topic lacks comes from the global space.
+        """
         rows = space.rows(self._seeds)
         held = rows >= 0
-        own = Line(self._weights[held] @ space.vectors[rows[held]], self._bias)
-        others = Line(self._weights[~held] @ self._vectors[self._seeds[~held]], 0.0)
-        return own(space.vectors) + others(self._vectors[space.words])
+        own = self._sums(space.vectors, space.vectors[rows[held]], self._weights[held])
+        others = self._sums(
+            self._vectors[space.words], self._vectors[self._seeds[~held]], self._weights[~held]
+        )
+        return self._bias + own + others
+
+    def _sums(self, vectors: np.ndarray, seeds: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Σₙ weightₙ S(seedₙ, vector), for vectors that may be mapped from disk."""
+        seeds = seeds.astype(np.float32)
+        parts = np.array_split(vectors, len(vectors) // _ROWS_AT_ONCE + 1)
+        return np.concatenate([self._recipe.similarities(part, seeds) @ weights for part in parts])
+
+
+def _ridge(
+    features: np.ndarray, targets: np.ndarray, weights: np.ndarray, penalty: float
+) -> tuple[np.ndarray, float]:
+    """The coefficients and the bias of weighted least squares, with no penalty on the bias."""
+    if not len(targets):
+        return np.zeros(features.shape[1]), 0.0
+    shares = weights / weights.sum(dtype=np.float64)
+    centre, mean, roots = shares @ features, shares @ targets, np.sqrt(weights)
+    scaled = (features - centre) * roots[:, None]
+    gram = scaled.T @ scaled + penalty * np.eye(features.shape[1])
+    coefficients = np.linalg.solve(gram, scaled.T @ (roots * (targets - mean)))
+    return coefficients, float(mean - centre @ coefficients)

@@ -10,19 +10,23 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sparktopic.embeddings.sentences import by_sentence, original_of, term_ids
+from sparktopic.embeddings.sentences import original_of, term_ids
 from sparktopic.embeddings.spaces import FittedSpaces
 from sparktopic.embeddings.valence.expressions import find_symbols
 from sparktopic.embeddings.valence.fitting import fit_table
 from sparktopic.embeddings.valence.fusion import FUSIONS, checked_fusion, contributions, fuse
 from sparktopic.embeddings.valence.lexicon import Lexicon, LexiconSource
 from sparktopic.embeddings.valence.modifiers import emphasise, mark_clauses, negate
+from sparktopic.embeddings.valence.regression import DEFAULT, PAPER
 from sparktopic.embeddings.valence.table import ValenceTable
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.text.blocks import Block
 from sparktopic.text.encoder import as_column, pieces
 from sparktopic.text.languages import NO_LANGUAGE
+from sparktopic.text.tokeniser import Tokenised
+from sparktopic.topics.counts import Counts
+from sparktopic.topics.fitted import FittedTopics
 
 DRIVER = pa.struct({"word": pa.string(), "contribution": pa.float64()})
 RESULT = pa.struct({"valence": pa.float64(), "valenceWords": pa.list_(DRIVER)})
@@ -87,7 +91,7 @@ class ValenceScorer:
             )
         if not isinstance(lexicon, Lexicon):
             lexicon = Lexicon.of(lexicon, scale)
-        table = fit_table(fitted, lexicon, k, negations, paper)
+        table = fit_table(fitted, lexicon, PAPER if paper else DEFAULT, k, negations)
         if paper:
             settings = {"fusion": "weighted", "negation": False, "emphasis": False} | settings
         return cls(table, **settings)
@@ -183,9 +187,7 @@ class ValenceScorer:
         # An extra last element answers for an unknown word, -1.
         counted = np.where(np.append(table.counted, False)[tokens], tokens, np.int32(-1))
         if self.adapt:
-            group = reader.group()
-            terms = term_ids(part, group.model.encoder.vocabulary)
-            mixtures = group.mixtures_of_terms(by_sentence(block).without_negatives(terms))
+            mixtures = _sentence_topics(part, reader.group().model)
             plain = table.in_context(replace(block, tokens=counted), mixtures)
         else:
             plain = np.append(table.general, np.nan)[counted]
@@ -198,6 +200,14 @@ class ValenceScorer:
         kept = np.flatnonzero(~np.isnan(values))
         documents = np.repeat(np.arange(len(column)), np.diff(block.token_offsets))
         return Mentions(tokens[kept], documents[kept], plain[kept], values[kept].clip(-1, 1))
+
+
+def _sentence_topics(part: Tokenised, model: FittedTopics) -> np.ndarray:
+    """float64 (n_sentences, k). A sentence seldom repeats a word, so repeats are not merged."""
+    terms = term_ids(part, model.encoder.vocabulary)
+    known = np.flatnonzero(terms >= 0)
+    offsets = np.searchsorted(known, original_of(part).block.sentence_offsets)
+    return model.mixtures(Counts.of_rows(offsets, terms[known], np.ones(len(known))))
 
 
 def _fitted(spaces: Any) -> FittedSpaces:

@@ -27,8 +27,8 @@ class ValenceTable:
     counted : bool (n_entries,), false for stop words and numbers that are not rated
     roles : uint8 (n_entries,), as modifiers
     symbols : int32, the entries that are found between words
-    shift_offsets, shift_topics, shifts : entries × topics in CSR form; valence in the topic,
-        less `general`
+    shift_rows : int32 (n_entries,), rows of `shifts`; row 0, all zeros, is for words in no topic
+    shifts : float32 (n_rows, k), valence in each topic, less `general`
     summary : `rated`, `rated_in_spaces` and the lexicon's `scale`
     """
 
@@ -40,19 +40,18 @@ class ValenceTable:
     counted: np.ndarray
     roles: np.ndarray
     symbols: np.ndarray
-    shift_offsets: np.ndarray
-    shift_topics: np.ndarray
+    shift_rows: np.ndarray
     shifts: np.ndarray
 
     def in_context(self, block: Block, mixtures: np.ndarray) -> np.ndarray:
         """float64 (n_tokens,): the valence of entries, given their sentences' topic `mixtures`."""
+        weights = np.where(mixtures > LEAST_POSTERIOR, mixtures, 0).astype(np.float32)
         return _in_context(
             block.tokens,
             block.sentence_offsets,
-            mixtures,
+            weights,
             self.general,
-            self.shift_offsets,
-            self.shift_topics,
+            self.shift_rows,
             self.shifts,
         )
 
@@ -83,25 +82,20 @@ _SAVED_NAN = 1e6
 def _in_context(
     tokens: np.ndarray,
     sentence_offsets: np.ndarray,
-    mixtures: np.ndarray,
+    weights: np.ndarray,
     general: np.ndarray,
-    shift_offsets: np.ndarray,
-    shift_topics: np.ndarray,
+    shift_rows: np.ndarray,
     shifts: np.ndarray,
 ) -> np.ndarray:
+    """`general` plus the mean of `shifts` under each sentence's `weights`; NaN for token -1."""
     values = np.full(len(tokens), np.nan)
-    weights = np.empty(mixtures.shape[1])
     for sentence in range(len(sentence_offsets) - 1):
-        total = 0.0
-        for topic in range(len(weights)):
-            posterior = mixtures[sentence, topic]
-            weights[topic] = posterior if posterior > LEAST_POSTERIOR else 0.0
-            total += weights[topic]
+        total = weights[sentence].sum()
         for at in range(sentence_offsets[sentence], sentence_offsets[sentence + 1]):
             entry = tokens[at]
             if entry >= 0:
-                shift = 0.0
-                for cell in range(shift_offsets[entry], shift_offsets[entry + 1]):
-                    shift += weights[shift_topics[cell]] * shifts[cell]
-                values[at] = general[entry] + (shift / total if total else 0.0)
+                row, shift = shift_rows[entry], np.float32(0)
+                for topic in range(weights.shape[1]):
+                    shift += weights[sentence, topic] * shifts[row, topic]
+                values[at] = general[entry] + (shift / total if total else 0)
     return values
