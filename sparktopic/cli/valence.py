@@ -10,6 +10,7 @@ import typer
 from sparktopic import progress
 from sparktopic.cli.display import Result, table
 from sparktopic.cli.options import CorpusOptions, Overwrite, SparkOptions
+from sparktopic.cli.spaces import SpacesPath, load
 from sparktopic.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _WORDS_SHOWN = 5
 
 @dataclass(frozen=True)
 class ValenceOptions:
-    spaces: Annotated[str, typer.Argument(metavar="SPACES", help="A folder that `embed` wrote.")]
+    spaces: SpacesPath
     lexicon: Annotated[
         str | None, _valence(metavar="FILE", help="Words and their scores. Default: VADER's.")
     ] = None
@@ -54,14 +55,13 @@ class ValenceOptions:
         from sparktopic.embeddings.valence.scorer import ValenceScorer
         from sparktopic.readers.word_lists import read_words
 
-        if "://" in self.spaces and not self.spaces.startswith("file:"):
-            SparkOptions().start()
+        spaces = load(self.spaces)
         progress.report("Rating words")
         scale = self._scale()
         settings = {name: getattr(self, name) for name in ("adapt", "negation", "emphasis")}
         settings["fusion"] = fusion
         return ValenceScorer.fit(
-            self.spaces,
+            spaces,
             Lexicon.of(self.lexicon, scale, encoding) if self.lexicon else None,
             scale=scale,
             k=self.topics,
@@ -169,8 +169,10 @@ def evaluate(
         f"{scores['sentences']:,} sentences, of which {scores['coverage']:.1%} have a known word; "
         "any other counts as neutral."
     )
-    parts = [table(["fusion", "spearman", "pearson"], rows), covered, _about_lexicon(scorer)]
-    return Result(scores | {"lexicon": scorer.table.summary}, parts)  # type: ignore[arg-type]
+    return Result(
+        scores | {"lexicon": scorer.table.summary},
+        [table(["fusion", "spearman", "pearson"], rows), covered, _about_lexicon(scorer)],
+    )
 
 
 def _texts(scorer: "ValenceScorer", texts: list[str], top: int) -> Result:

@@ -31,8 +31,7 @@ def read_pairs(path: PathLike, encoding: str | None = None) -> pd.DataFrame:
     """
     sheet = read_sheet(path, _HEADER, encoding)
     if len(sheet.columns) == 5 and sheet.cells[2].str.fullmatch(r"\d+-\d+").all():
-        words, contexts, scores = [0, 0], [3, 4], _wic_scores(Path(path), len(sheet.cells))
-        return _table(sheet, words, contexts, scores)
+        return _table(sheet, [0, 0], [3, 4], _wic_scores(Path(path), len(sheet.cells)))
     texts = [column for column in sheet.columns if _is_text(sheet, column)]
     words = _word_columns(sheet, texts)
     score = sheet.score_column(_SCORES, sheet.columns[max(words) + 1 :])
@@ -71,7 +70,7 @@ def _context_columns(sheet: Sheet, others: list[int]) -> list[int | None]:
 
 
 def _table(
-    sheet: Sheet, words: list[int], contexts: list[int] | list[int | None], scores: object
+    sheet: Sheet, words: list[int], contexts: list[int | None], scores: np.ndarray | float
 ) -> pd.DataFrame:
     pair = [sheet.words(column) for column in words]
     if all(side.str.fullmatch(f".+-{_PART_OF_SPEECH}").all() for side in pair):

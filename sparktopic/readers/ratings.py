@@ -100,8 +100,8 @@ def _scores(sheet: Sheet, among: list[int], after: int = -1) -> np.ndarray | Non
         if sheet.sample(column).str.lower().isin(_LABELS).any():
             cells[column] = cells[column].str.lower().replace(_LABELS)
     sheet = replace(sheet, cells=cells)
-    column = sheet.score_column(_SCORES, [c for c in among if c > after] or among)
-    return None if column is None else sheet.numbers(column)
+    chosen = sheet.score_column(_SCORES, [c for c in among if c > after] or among)
+    return None if chosen is None else sheet.numbers(chosen)
 
 
 def _gold(gold: Sheet, ids: pd.Series, sentences: str) -> np.ndarray | None:

@@ -1,7 +1,6 @@
 """From topic spaces and a lexicon to a `ValenceTable`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -120,8 +119,7 @@ def _shifts(
 
 
 def _without_vectors(spaces: FittedSpaces, group: TopicGroup, words: pa.Array) -> FittedSpaces:
-    empty = {name: np.array(getattr(group, name)[:0]) for name in ("words", "counts", "vectors")}
-    bare = replace(
-        group, model=group.model.without_sets(), spans=np.zeros_like(group.spans), **empty
-    )
-    return FittedSpaces(words, bare.counts, bare.vectors, [bare], spaces.aligned)
+    ids, counts, vectors = (np.array(x[:0]) for x in (group.words, group.counts, group.vectors))
+    model, spans = group.model.without_sets(), np.zeros_like(group.spans)
+    bare = TopicGroup(model, spans, ids, counts, vectors, group.notes)
+    return FittedSpaces(words, counts, vectors, [bare], spaces.aligned)

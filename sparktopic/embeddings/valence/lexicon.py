@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import as_file, files
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.readers.ratings import read_lexicon
 
-LexiconSource = PathLike | Mapping[str, float] | pd.Series | pd.DataFrame | None
+LexiconSource: TypeAlias = PathLike | Mapping[str, float] | pd.Series | pd.DataFrame | None
 _VADER_SCALE = (-4.0, 4.0)
 
 
