@@ -124,7 +124,11 @@ def sentences(
 def speed(
     scorer: ValenceScorer, texts: list[str], peer: Callable[..., Any], repeats: int
 ) -> dict[str, Any]:
-    """Words per second. The texts are repeated for us; neither tool remembers a sentence."""
+    """Words per second.
+
+    We look at each distinct word once in a call, so repeating the texts flatters one large call a
+    little. A batch holds no repeat if there are over 10,000 texts.
+    """
     many = texts * -(-TIMED_SENTENCES // len(texts))
 
     def in_batches(given: list[str]) -> list[np.ndarray]:

@@ -66,6 +66,7 @@ def test_a_topic_with_no_space_falls_back_on_the_global_one(scorer):
         ("never was it any good", -0.7),
         ("never was it of any good", 1),
         ("No, good", 1),
+        ("No;\ngood", 1),
         ("It is not. Good!", 1),
         ("not soup but good", 1),
         ("not only good", 1),

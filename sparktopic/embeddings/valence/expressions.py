@@ -30,12 +30,9 @@ def find_symbols(texts: pa.Array, symbols: pa.Array) -> tuple[np.ndarray, np.nda
     """
     if not len(symbols):
         return np.empty(0, np.int32), np.empty(0, np.int64)
-    is_emoji = pc.match_substring_regex(symbols, f"^{_EMOJI}$")
-    spelt = (
-        "".join(f"\\x{{{ord(character):x}}}" for character in symbol)
-        for symbol in symbols.filter(pc.invert(is_emoji)).to_pylist()
-    )
-    any_symbol = "|".join([_EMOJI, rf"(?:^|\s)(?i:{'|'.join(spelt) or _EMOJI})(?:\s|$)"])
+    others = symbols.filter(pc.invert(pc.match_substring_regex(symbols, f"^{_EMOJI}$")))
+    escaped = "|".join(pc.replace_substring_regex(others, "[[:punct:]]", r"\\\0").to_pylist())
+    any_symbol = rf"{_EMOJI}|(?:^|\s)(?i:{escaped or _EMOJI})(?:\s|$)"
     rows = np.flatnonzero(pc.match_substring_regex(texts, any_symbol).fill_null(False))
     spaced = pc.replace_substring_regex(texts.take(rows), _EMOJI, r" \0 ")
     chunks = pc.ascii_split_whitespace(pc.utf8_lower(spaced))

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sparktopic.jit import kernel
+from sparktopic.text.strings import string_bytes, strings_from_bytes
 
 PLAIN, NEGATION, STRONGER, WEAKER, CONTRAST, FOCUS, CLAUSE_END = range(7)
 
 # The tokeniser drops punctuation and keeps this letter, which stands in for it.
 _CLAUSE_MARK = "ǁ"
+_MARK_BYTES = np.frombuffer(f" {_CLAUSE_MARK}".encode(), np.uint8)
 _CLAUSE_ENDS = [_CLAUSE_MARK, ",", ";", ":", ".", "!", "?"]
 
 NEGATION_REACH = 4
@@ -58,9 +59,29 @@ def modifier_roles(language: str, negations: Sequence[str] = ()) -> dict[str, in
 
 def mark_clauses(texts: pa.Array) -> pa.Array:
     """The texts, with a word of the role `CLAUSE_END` after each comma, colon and semicolon."""
-    for mark in ",;:":
-        texts = pc.replace_substring(texts, f"{mark} ", f"{mark} {_CLAUSE_MARK} ")
-    return texts
+    data, offsets = _marked(*string_bytes(texts.fill_null("")), _MARK_BYTES)
+    return strings_from_bytes(data, offsets)
+
+
+@kernel
+def _marked(
+    data: np.ndarray, offsets: np.ndarray, mark: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The bytes and offsets of texts, with `mark` between punctuation and the space after it."""
+    text = np.empty((offsets[-1] - offsets[0]) * (1 + len(mark)), np.uint8)
+    starts = np.zeros(len(offsets), np.int64)
+    size = 0
+    for row in range(1, len(offsets)):
+        before = np.uint8(0)
+        for byte in data[offsets[row - 1] : offsets[row]]:
+            if (before == ord(",") or ord(":") <= before <= ord(";")) and byte <= ord(" "):
+                for extra in mark:
+                    text[size] = extra
+                    size += 1
+            text[np.uint64(size)] = before = byte
+            size += 1
+        starts[row] = size
+    return text[:size], starts
 
 
 @kernel

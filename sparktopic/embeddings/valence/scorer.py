@@ -167,7 +167,7 @@ class ValenceScorer:
         return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(arrays, fields=DRIVER))
 
     def _mentions(self, column: pa.Array) -> Mentions:
-        if column.type not in (pa.string(), pa.large_string()):
+        if not _is_text(column):
             return self._in_sentences(column)
         found = self._in_sentences(mark_clauses(column) if self.negation else column)
         symbols = self.table.symbols
@@ -180,9 +180,9 @@ class ValenceScorer:
         table, reader = self.table, self.table.reader
         part = reader.tokenise(column)
         original = original_of(part)
-        block = replace(
-            original.block, tokens=reader.ids(original.spellings)[original.block.tokens]
-        )
+        # The words of a text are already normalised; a user's own tokens may not be.
+        ids = (table.ids if _is_text(column) else reader.ids)(original.spellings)
+        block = replace(original.block, tokens=ids[original.block.tokens])
         tokens = table.phrases.join(block, len(reader.words))
         # An extra last element answers for an unknown word, -1.
         counted = np.where(np.append(table.counted, False)[tokens], tokens, np.int32(-1))
@@ -200,6 +200,10 @@ class ValenceScorer:
         kept = np.flatnonzero(~np.isnan(values))
         documents = np.repeat(np.arange(len(column)), np.diff(block.token_offsets))
         return Mentions(tokens[kept], documents[kept], plain[kept], values[kept].clip(-1, 1))
+
+
+def _is_text(column: pa.Array) -> bool:
+    return column.type in (pa.string(), pa.large_string())
 
 
 def _sentence_topics(part: Tokenised, model: FittedTopics) -> np.ndarray:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
 from sparktopic.embeddings.spaces import FittedSpaces
 from sparktopic.embeddings.valence.expressions import Phrases
 from sparktopic.jit import kernel
 from sparktopic.text.blocks import Block
+from sparktopic.text.strings import hash_strings
 
 #: As in AvgSimC, a topic counts if its posterior is above this.
 LEAST_POSTERIOR = 0.01
@@ -42,6 +46,14 @@ class ValenceTable:
     symbols: np.ndarray
     shift_rows: np.ndarray
     shifts: np.ndarray
+
+    def ids(self, spellings: pa.Array) -> np.ndarray:
+        """int32: the entries spelt exactly so, or -1. Quicker than `reader.ids` for each batch."""
+        return self._by_hash.get_indexer(hash_strings(spellings)).astype(np.int32)
+
+    @cached_property
+    def _by_hash(self) -> pd.Index:
+        return pd.Index(hash_strings(self.reader.words))
 
     def in_context(self, block: Block, mixtures: np.ndarray) -> np.ndarray:
         """float64 (n_tokens,): the valence of entries, given their sentences' topic `mixtures`."""
