@@ -21,7 +21,7 @@ class Schedule:
     subsample: float
 
 
-GLOBAL = Schedule("skipgram", window=10, negatives=2, epochs=0, rate=0.2, subsample=1e-5)
+GLOBAL = Schedule("skipgram", window=10, negatives=5, epochs=0, rate=0.15, subsample=1e-5)
 ADAPTED = Schedule("cbow", window=10, negatives=3, epochs=1, rate=0.04, subsample=1e-4)
 FROM_SCRATCH = Schedule("cbow", window=5, negatives=5, epochs=5, rate=0.05, subsample=1e-3)
 

@@ -45,11 +45,10 @@ def train_skipgram(
     per_epoch = min(len(spans), -(-len(lines) // _WORDS_PER_JOB))
     n_jobs = per_epoch * schedule.epochs
     seeds = random.integers(1 << 62, size=n_jobs).tolist()
-    pool = 2 * schedule.negatives + 1
 
     def run(job: int, rows: np.ndarray) -> None:
         rate = schedule.rate * _FIRST_SQUARES**0.5 * (1 - job / n_jobs)
-        how = (schedule.window, schedule.negatives, pool, -(-pool // 5), rate, seeds[job])
+        how = (schedule.window, schedule.negatives, rate, seeds[job])
         tag = width_tag(inputs.shape[1])
         train_runs(lines, spans[rows], keep, noise, inputs, outputs, squares, *how, tag)
 
