@@ -101,7 +101,7 @@ def compare(data: Path, documents: int | None, repeats: int) -> dict[str, Any]:
             }
             for name, tool in tools.items()
         }
-        for partitions in (cores, 4 * cores, 16 * cores):
+        for partitions in (cores, 2 * cores):
             name, tool = (
                 f"mllib_{partitions}_partitions",
                 partial(mllib, frame, len(baskets), partitions),

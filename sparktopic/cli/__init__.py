@@ -1,16 +1,19 @@
 """The command line: arguments in, tables out. Commands import what they need when they run."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import typer
 
 from sparktopic.cli import demo, setup, spaces, topics, valence, word_sets
 from sparktopic.cli.command import as_command
 
-_STYLE = {"no_args_is_help": True, "add_completion": False, "pretty_exceptions_enable": False}
+_group = partial(
+    typer.Typer, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 
-app = typer.Typer(help="Word sets and topic models from raw text, on Spark.", **_STYLE)  # type: ignore[arg-type]
-evaluate = typer.Typer(help="Measure how good a model is.", **_STYLE)  # type: ignore[arg-type]
+app = _group(help="Word sets and topic models from raw text, on Spark.")
+evaluate = _group(help="Measure how good a model is.")
 
 app.command("setup")(as_command(setup.setup))
 app.command("demo")(as_command(demo.demo))

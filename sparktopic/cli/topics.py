@@ -52,7 +52,7 @@ class ModelOptions:
         float | None, _model(help="The prior on a topic's words; 0 for none. Default: 0.01.")
     ] = None
     word_weight: Annotated[
-        float | None, _model(help="HTM's weight on words, against sets. Default: 0.8.")
+        float | None, _model(help="HTM's weight on words, against sets. Default: 0.65.")
     ] = None
 
     def estimator(self, params: dict[str, Any], has_settings: bool) -> Any:

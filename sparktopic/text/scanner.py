@@ -1,6 +1,7 @@
 """Finding the words of UTF-8 text, and the punctuation between them, in one pass."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -66,11 +67,11 @@ def scan_texts(texts: pa.Array) -> Scan:
 
 
 @kernel
-def _character(data: np.ndarray, at: int, end: int, classes: np.ndarray) -> tuple[int, int]:
+def _character(data: np.ndarray, at: int, end: int, classes: np.ndarray) -> tuple[Any, Any]:
     """The class of the character at byte `at`, and where the next one starts."""
     if at >= end:
         return SPACE, end
-    point = np.int64(data[np.uint64(at)])
+    point: Any = np.int64(data[np.uint64(at)])
     if point < 0x80:
         return np.int64(classes[np.uint64(point)]), at + 1
     size = 2 if point < 0xE0 else 3 if point < 0xF0 else 4
@@ -139,7 +140,7 @@ def _find_tokens(
                             break
                     at = after
                 stop = at
-            elif kind == SPACE or kind == NEWLINE:
+            elif SPACE <= kind <= NEWLINE:
                 # Punctuation counts only before a space: 3.14 and notes.txt end no sentence.
                 gap = max(gap, punctuation)
                 newlines += kind == NEWLINE
@@ -152,7 +153,7 @@ def _find_tokens(
                 # Hiragana right after a word are its ending or a particle.
                 at = _end_of_run(data, at, end, classes, HIRAGANA)
                 continue
-            elif kind == UNSPACED or kind == HIRAGANA:
+            elif UNSPACED <= kind <= HIRAGANA:
                 # Overlapping pairs of characters; a character alone only if it has no neighbour.
                 at = stop = _end_of_run(data, at, end, classes, MARK)
                 following, after = _character(data, at, end, classes)

@@ -59,17 +59,21 @@ class Tokeniser:
     stop_words: Sequence[str]
     stem: bool
     strip_markup: bool
+    stop_stems: Sequence[str] = ()
 
     @classmethod
     def from_settings(cls, settings: TextSettings) -> Tokeniser:
         language = languages.language_name(settings.language)
         stop_words = languages.default_stop_words(language) if settings.default_stop_words else []
+        stem = settings.stem and languages.has_stemmer(language)
+        own: list[str] = []
         if settings.stop_words:
             # A user's entry may be a phrase or hold a hyphen; it stands for the words in it.
-            own = scan_texts(pa.array(list(settings.stop_words), pa.large_string())).spellings
-            stop_words += _normalise(own, language).to_pylist()
-        stem = settings.stem and languages.has_stemmer(language)
-        return cls(language, sorted(set(stop_words)), stem, settings.strip_markup)
+            scan = scan_texts(pa.array(list(settings.stop_words), pa.large_string()))
+            own = _normalise(scan.spellings, language).to_pylist()
+        # People see a stem as one spelling, so their stop word stands for the whole stem.
+        stems = sorted(set(languages.stem(own, language))) if stem else []
+        return cls(language, sorted({*stop_words, *own}), stem, settings.strip_markup, stems)
 
     def __call__(self, column: pa.Array, original: bool = False) -> Tokenised:
         """Tokenise strings, or take lists of tokens or of sentences as they are."""
@@ -100,8 +104,12 @@ class Tokeniser:
         stems = kept
         if self.stem:
             stems = pa.array(languages.stem(kept.to_pylist(), self.language), kept.type)
-        assemble = partial(_assemble, scan, spellings, np.array(abbreviation))
         keep = ~np.array(dropped)
+        if self.stop_stems:
+            wanted = pc.invert(pc.is_in(stems, pa.array(self.stop_stems, stems.type)))
+            keep[np.flatnonzero(keep)] = wanted
+            kept, stems = kept.filter(wanted), stems.filter(wanted)
+        assemble = partial(_assemble, scan, spellings, np.array(abbreviation))
         part = assemble(keep, kept, stems)
         if not original:
             return part

@@ -52,6 +52,8 @@ class Counts:
     def below(self, n_features: int) -> Counts:
         """These documents with only the first `n_features` features."""
         keep = self.ids < n_features
+        if keep.all():
+            return self
         return Counts(offsets_of(keep)[self.indptr], self.ids[keep], self.values[keep], self.keys)
 
     def draws(self, seed: int) -> np.ndarray:

@@ -12,7 +12,7 @@ _LABEL_CANDIDATES = 20
 # Two topics are duplicates above this Bhattacharyya coefficient between their words, or this
 # cosine between their shares of the documents.
 _SAME_WORDS = 0.8
-_SAME_DOCUMENTS = 0.7
+_SAME_DOCUMENTS = 0.5
 # A topic is unused below this fraction of an equal share.
 _UNUSED = 0.02
 

@@ -142,4 +142,4 @@ class SATM(_HasPriors, HasMining):
 class HTM(_HasPriors, HasMining):
     """Topics over words and word sets, with one mixture for each document."""
 
-    wordWeight = Setting(float, 0.8, "λ, the words' share of the objective, from 0 to 1")
+    wordWeight = Setting(float, 0.65, "λ, the words' share of the objective, from 0 to 1")

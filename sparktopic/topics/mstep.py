@@ -52,7 +52,7 @@ def topics_of(counts: np.ndarray, n_words: int, n_topics: int, beta: float) -> n
 
 
 @kernel
-def _normalise(counts: np.ndarray, prior: float, n_topics: int, phi: np.ndarray) -> None:
+def _normalise(counts: np.ndarray, prior: np.float32, n_topics: int, phi: np.ndarray) -> None:
     sums = np.zeros(counts.shape[1], np.float64)
     for feature in range(len(counts)):
         for topic in range(counts.shape[1]):
@@ -75,7 +75,7 @@ def blend(counts: np.ndarray, keep: float, expected: np.ndarray, scale: float) -
 
 
 @kernel
-def extrapolate(counts: np.ndarray, previous: np.ndarray, prior: float) -> None:
+def extrapolate(counts: np.ndarray, previous: np.ndarray, prior: np.float32) -> None:
     """Carry each feature's move from `previous` to `counts` half as far again, into `previous`.
 
     The move is on a log scale, which keeps counts positive, and each feature keeps its total.

@@ -41,7 +41,7 @@ _MOST_SURPLUS = 64
 _WITH_PRIOR = Inference(iterations=3, refinements=2, leave_out=2.5)
 _WITHOUT_PRIOR = Inference(iterations=20)
 # A feature counts towards θ as its idf to this power: a rare one's topics are less certain.
-_WORD_POWER, _SET_POWER = -0.6, -2.0
+_WORD_POWER, _SET_POWER = -0.6, -2.4
 _SMALLEST_IDF = 1.5
 
 
@@ -78,32 +78,25 @@ def fit_online(
     data: Partitions[Counts], totals: Totals, settings: TopicSettings, local_limit: int
 ) -> Estimate:
     """Fit topics. Steps over at most `local_limit` non-zeros run on the driver."""
-    share = min(1.0, SAMPLE_NONZEROS / totals.word_nonzeros)
-    n_batches = _count_batches(totals, share, settings.k)
-    sample = data
-    if share < 1:
-        sample = data.map(lambda block: block.take(block.draws(~settings.seed) < share))
-    if share * totals.nonzeros / n_batches <= local_limit:
-        sample = sample.to_driver(share * totals.n_bytes)
+    if totals.nonzeros <= local_limit:
+        data = data.to_driver(totals.n_bytes)
     # Maximum likelihood also starts from a search with priors: without, topics stay blurred.
-    searching = settings
-    if not settings.has_alpha:
-        searching = TopicSettings(settings.k, word_weight=settings.word_weight)
-        searching = replace(searching, max_iter=settings.max_iter, seed=settings.seed)
-    try:
-        topics = _warm_up(sample.cache(), totals, searching, share, n_batches)
-        together = topics.shared_use(sample, n_batches)
-    finally:
-        if sample is not data:
-            sample.release()
-    if not settings.has_alpha:
-        weights = totals.feature_weights(settings.word_weight)
-        topics = replace(topics, alpha=np.zeros(settings.k), weights=weights, settings=settings)
-    is_small = share == 1 and totals.nonzeros <= local_limit
+    plain = TopicSettings(settings.k, max_iter=settings.max_iter, seed=settings.seed)
+    found, together = _search(data, totals, settings if settings.has_alpha else plain, local_limit)
+
+    n_words = totals.n_words
+    weights = totals.feature_weights(settings.word_weight)
+    topics = _with_sets(data, found, len(weights)) if len(weights) > n_words else found
+    if settings.has_alpha:
+        weights[:n_words] *= found.weights
+        weights[n_words:] *= _reliability(totals, slice(n_words, None), _SET_POWER)
+    alpha = found.alpha if settings.has_alpha else np.zeros(settings.k)
+    topics = replace(topics, alpha=alpha, weights=weights, settings=settings)
+
     tolerance = settings.tolerance(totals.word_nonzeros)
-    counts, objectives = _converge(sample if is_small else data, topics, tolerance)
+    counts, objectives = _converge(data, topics, tolerance)
     converged = has_settled(objectives, tolerance)
-    return Estimate(counts, topics.alpha, topics.weights, together, objectives, converged)
+    return Estimate(counts, topics.alpha, weights, together, objectives, converged)
 
 
 def surplus_topics(k: int) -> int:
@@ -117,49 +110,48 @@ def _count_batches(totals: Totals, share: float, k: int) -> int:
     return max(1, min(by_size, int(documents / (_DOCUMENTS_PER_TOPIC * k))))
 
 
-def _warm_up(
-    sample: Partitions[Counts],
-    totals: Totals,
-    settings: TopicSettings,
-    share: float,
-    n_batches: int,
-) -> _Topics:
-    """Find the topics on words alone, then let the word sets move them."""
-    n_words, k = totals.n_words, settings.k
-    has_sets = len(totals.counts) > n_words
-    word_weights = _reliability(totals, slice(n_words), _WORD_POWER)
+def _search(
+    data: Partitions[Counts], totals: Totals, settings: TopicSettings, local_limit: int
+) -> tuple[_Topics, np.ndarray]:
+    """Find the topics in the words of a sample. Also returns their shared use."""
+    n_words, k, seed = totals.n_words, settings.k, settings.seed
+    share = min(1.0, SAMPLE_NONZEROS / totals.word_nonzeros)
+    n_batches = _count_batches(totals, share, k)
     effort = 2 if totals.word_nonzeros in _WORTH_MORE_STEPS else 1
     exploring, settling = (
         min(steps * effort, 4 * settings.max_iter) for steps in (_EXPLORING_STEPS, _SETTLING_STEPS)
     )
-    batches = _batches(n_batches, settings.seed, exploring + settling)
+    batches = _batches(n_batches, seed, exploring + settling)
 
     many = surplus_topics(k)
-    counts = random_counts(totals.counts[:n_words] * share, many, settings.seed)
-    topics = _Topics(counts, settings.first_alpha(many), word_weights, n_words, settings)
-    words = sample.map(lambda block: block.below(n_words)).cache() if has_sets else sample
-    try:
-        _stepwise(words, topics, islice(batches, exploring))
-        together = topics.shared_use(words, n_batches)
-    finally:
-        if has_sets:
-            words.release()
+    counts = random_counts(totals.counts[:n_words] * share, many, seed)
+    weights = _reliability(totals, slice(n_words), _WORD_POWER)
+    topics = _Topics(counts, settings.first_alpha(many), weights, n_words, settings)
 
-    groups = merge_plan(topics.counts[:, :many], together, k)
-    merged = np.zeros((len(totals.counts), k), np.float32)
-    merged[:n_words] = topics.counts[:, :many] @ np.eye(k, dtype=np.float32)[groups]
-    alpha = np.bincount(groups, topics.alpha) if settings.learn_alpha else settings.first_alpha(k)
-    weights = np.zeros(len(merged), np.float32)
-    weights[:n_words] = word_weights
-    topics = replace(topics, counts=padded(merged), alpha=alpha, weights=weights)
-    if has_sets:
-        # Sets have no weight yet, so one pass gives each the topics of the documents it is in.
-        expected = topics.e_step(sample, Batch()).expected
-        blend(topics.counts[n_words:], 0.0, expected[n_words:], 1 / UNIT)
-        topics.weights = totals.feature_weights(settings.word_weight)
-        topics.weights[:n_words] *= word_weights
-        topics.weights[n_words:] *= _reliability(totals, slice(n_words, None), _SET_POWER)
-    _stepwise(sample, topics, batches)
+    sample = data.map(lambda block: block.take(block.draws(~seed) < share).below(n_words))
+    if share * totals.word_nonzeros / n_batches <= local_limit:
+        sample = sample.to_driver(share * totals.n_bytes)
+    sample = sample.cache()
+    try:
+        _stepwise(sample, topics, islice(batches, exploring))
+        groups = merge_plan(counts[:, :many], topics.shared_use(sample, n_batches), k)
+        topics.counts = padded(counts[:, :many] @ np.eye(k, dtype=np.float32)[groups])
+        learned = np.bincount(groups, topics.alpha)
+        topics.alpha = learned if settings.learn_alpha else settings.first_alpha(k)
+        _stepwise(sample, topics, batches)
+        return topics, topics.shared_use(sample, n_batches)
+    finally:
+        sample.release()
+
+
+def _with_sets(data: Partitions[Counts], words: _Topics, n_features: int) -> _Topics:
+    """One pass in which sets have no weight gives each the topics of the documents it is in."""
+    progress.report("Placing word sets")
+    more = n_features - words.n_words
+    counts, weights = np.pad(words.counts, ((0, more), (0, 0))), np.pad(words.weights, (0, more))
+    topics = replace(words, counts=counts, weights=weights)
+    expected = topics.e_step(data, Batch()).expected
+    blend(counts[words.n_words :], 0.0, expected[words.n_words :], 1 / UNIT)
     return topics
 
 
@@ -168,7 +160,7 @@ def _reliability(totals: Totals, features: slice, power: float) -> np.ndarray:
     counts, frequencies = totals.counts[features], totals.frequencies[features]
     idf = np.log((totals.documents - totals.empty_documents) / np.maximum(frequencies, 1))
     weights = np.maximum(idf, _SMALLEST_IDF) ** power
-    return (weights / np.average(weights, weights=counts)).astype(np.float32)
+    return (weights * counts.sum() / max(weights @ counts, 1e-30)).astype(np.float32)
 
 
 def _batches(n_batches: int, seed: int, steps: int) -> Iterator[Batch]:

@@ -14,11 +14,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 from sparktopic.jit import kernel
+
+# Its type hints describe the call that builds the code, not the call that kernels make.
+intrinsic: Any = extending.intrinsic
 
 LANES = 16
 _CACHE_LINE = 64

@@ -39,7 +39,7 @@ class Totals:
             for block in blocks:
                 sums[0, :-1] += np.bincount(block.ids, _on_grid(block.values), n_features)
                 sums[1, :-1] += np.bincount(block.ids, minlength=n_features)
-                sums[:, -1] += len(block), np.count_nonzero(np.diff(block.indptr) == 0)
+                sums[:, -1] += np.array([len(block), (np.diff(block.indptr) == 0).sum()])
             return sums
 
         sums = data.sum(add_up)

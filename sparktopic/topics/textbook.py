@@ -35,9 +35,7 @@ def fit_textbook(
     carried = data.map(partial(_start, parameters=parameters))
     objectives: list[float] = []
     try:
-        while len(objectives) < settings.max_iter and not has_settled(
-            objectives, settings.tolerance
-        ):
+        while len(objectives) < settings.max_iter and not has_settled(objectives, tolerance):
             progress.report("Full passes", len(objectives))
             statistics = Statistics(carried.sum(partial(_add_up, parameters=parameters)))
             prior = settings.beta * (weights @ np.log(parameters.phi[:, :k], dtype=np.float64))

@@ -141,3 +141,9 @@ def test_a_document_is_tokenised_alike_in_any_batch(seed):
     assert any(together)
     assert [tokenise(column[row : row + 1])[0] for row in range(60)] == together
     assert tokenise(texts[::-1]) == together[::-1]
+
+
+def test_a_users_stop_word_drops_every_form_of_its_stem():
+    tokeniser = Tokeniser.from_settings(TextSettings(stop_words=["Company"]))
+    part = tokeniser(pa.array(["The company bought companies and ships."]))
+    assert part.spellings.to_pylist() == ["bought", "ships"]
