@@ -230,3 +230,6 @@ def test_the_demo_finds_subjects_in_real_text(spark, tmp_path):
     assert data["transform"]["documents"] == 300
     assert any({"palestinian", "israeli"} <= set(each["words"]) for each in data["fit"]["topics"])
     assert data["fit_wikipedia"]["documents"] > 100
+    assert len(data["neighbours"]["senses"]) > 1
+    good, bad, _ = (each["valence"] for each in data["valence"]["texts"])
+    assert good > 0 > bad

@@ -6,12 +6,18 @@ from typing import Annotated, Any
 
 import typer
 
-from sparktopic.cli import topics, word_sets
+from sparktopic.cli import spaces, topics, valence, word_sets
 from sparktopic.cli.display import Result
 from sparktopic.cli.options import CorpusOptions, MiningOptions, SparkOptions, TextOptions
+from sparktopic.cli.space_options import SpaceOptions
 
 _NEWS = "lee_background.cor"
 _WIKIPEDIA = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+_SENTENCES = [
+    "The rescue was a wonderful success.",
+    "The mission was not a success.",
+    "Floods destroyed the harvest, but nobody was hurt.",
+]
 
 
 def demo(
@@ -23,7 +29,8 @@ def demo(
     """Run the whole pipeline on 300 news stories and 106 Wikipedia articles."""
     news, wikipedia = _shipped(_NEWS), _shipped(_WIKIPEDIA)
     text, mining = TextOptions(), MiningOptions()
-    model = str(out / "news-model")
+    model, wiki_model = str(out / "news-model"), str(out / "wikipedia-model")
+    wiki_spaces = str(out / "wikipedia-spaces")
 
     def fit(source: CorpusOptions, path: str, k: int) -> Result:
         return topics.fit(source, path, topics.ModelOptions(topics=k), text, mining, cluster, True)
@@ -41,7 +48,23 @@ def demo(
         "evaluate": ("The model's scores on those stories", topics.evaluate(model, news, cluster)),
         "fit_wikipedia": (
             "Topics of a Wikipedia dump",
-            fit(wikipedia, str(out / "wikipedia-model"), 12),
+            fit(wikipedia, wiki_model, 12),
+        ),
+        "embed": (
+            "A word2vec space for each of those topics",
+            spaces.embed(
+                wikipedia, wiki_spaces, SpaceOptions(model=wiki_model), text, cluster, True
+            ),
+        ),
+        "neighbours": ("The senses of Apollo", spaces.neighbours(wiki_spaces, "apollo", top=8)),
+        "valence": (
+            "How pleasant are these sentences?",
+            valence.valence(
+                valence.ValenceOptions(wiki_spaces),
+                valence.OptionalCorpus(),
+                cluster,
+                text=_SENTENCES,
+            ),
         ),
     }
     parts: list[Any] = []
