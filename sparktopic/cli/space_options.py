@@ -39,7 +39,7 @@ class SpaceOptions:
         int | None, _spaces(help="Most words with a vector. Default: 300,000.")
     ] = None
     combine_vectors: Annotated[
-        bool | None, _spaces(help="Add output to input vectors, and centre them. Default: yes.")
+        bool | None, _spaces(help="Draw on output vectors and word forms. Default: yes.")
     ] = None
 
     vectors: Annotated[

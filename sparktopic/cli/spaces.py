@@ -30,9 +30,7 @@ TopicCount = Annotated[
 class MetricOptions:
     metric: Annotated[
         str,
-        typer.Option(
-            help="blend, global, avgsim, maxsim, avgsimc, maxsimc, lr, fuse, fuse-NAME."
-        ),
+        typer.Option(help="blend, global, avgsim, maxsim, avgsimc, maxsimc, lr, fuse, fuse-NAME."),
     ] = "blend"
     rated: Annotated[
         Path | None, _option(metavar="FILE", help="Rated pairs, for lr to learn its weights from.")

@@ -59,7 +59,7 @@ class TopicWord2Vec(Estimator[TopicWord2VecModel], HasText, HasPairColumns):
         float, _DEFAULT.threshold, "the posterior above which a sentence goes to a topic"
     )
     combineVectors = Setting(
-        bool, _DEFAULT.combine, "whether to add output vectors to input vectors, and centre them"
+        bool, _DEFAULT.combine, "whether a vector draws on outputs and words with its stem"
     )
     initialVectors = Setting(str, None, "the path of a word2vec file to use as the global space")
     globalWords = Setting(

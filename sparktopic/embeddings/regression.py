@@ -1,4 +1,4 @@
-"""The metric `lr`: a linear combination of the topics' similarities, fitted to rated pairs."""
+"""The metric `lr`: a linear combination of the topics' similarities and more, fitted to rated pairs."""
 
 from __future__ import annotations
 
@@ -13,14 +13,23 @@ from sparktopic.errors import InputError
 
 FEWEST_PAIRS = 20
 _FOLDS = 10
-_PENALTIES = np.logspace(-2, 4, 13)
+# The first features are whole similarities. Stretching them spares them most of the penalty.
+_LEADING, _STRETCH = 4, 10
+_PENALTIES = np.logspace(-1, 5, 13)
 
 
 def features(pairs: Comparison) -> np.ndarray:
     """float64 (n_pairs, n_features); all NaN for a pair with an unknown word."""
-    overall = pairs.overall[:, None]
-    gains = [np.nan_to_num(pairs.by_topic(group) - overall) for group in pairs.spaces.groups]
-    return np.column_stack([overall, blend(pairs), *gains]) + 0 * overall
+    spaces, overall, blended = pairs.spaces, pairs.overall[:, None], blend(pairs)
+    columns = [overall, blended, blended**2, blended**3]
+    columns.append(np.sort(np.log1p(spaces.counts[pairs.words]), axis=1))
+    columns.append(spaces.vectors[pairs.words].astype(np.float32).sum(axis=1))
+    for group in spaces.groups:
+        uses = pairs.uses(group)
+        shares = uses / np.maximum(uses.sum(axis=2, keepdims=True), 1)
+        columns.append(np.nan_to_num(pairs.by_topic(group) - overall))
+        columns += [shares.sum(axis=1), np.sqrt(shares.prod(axis=1))]
+    return np.column_stack(columns) + 0 * overall
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,7 @@ class Regression:
         usable = _usable(rows, scores)
         rows, scores = rows[usable], scores[usable]
         means, scales = rows.mean(axis=0), np.maximum(rows.std(axis=0), 1e-6)
+        scales[:_LEADING] /= _STRETCH
         left, singular, right = np.linalg.svd((rows - means) / scales, full_matrices=False)
         centred = scores - scores.mean()
         projected = left.T @ centred

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sparktopic.embeddings.cosines import products
+from sparktopic.embeddings.sentences import families
 from sparktopic.embeddings.weights import unit
 from sparktopic.errors import InputError
 
@@ -19,6 +20,7 @@ _PROFILE = 50
 _SAME_SENSE = 0.3
 # A sense with a smaller share of the word's uses joins the one most like it.
 _SMALLEST_SHARE = 0.03
+_SPARE_WORDS = 10
 
 
 def senses(
@@ -48,7 +50,7 @@ def senses(
             "topics": topics[members].tolist(),
             "label": group.model.labels[topics[members[0]]],
             "share": float(shares[members].sum()),
-            "neighbours": _nearest(spaces, np.where(scores == 0, -np.inf, scores), top),
+            "neighbours": _nearest(spaces, word, np.where(scores == 0, -np.inf, scores), top),
         }
         if theta is not None:
             sense["probability"] = float(theta[topics[members]].sum() / theta[topics].sum())
@@ -60,7 +62,7 @@ def neighbours(spaces: FittedSpaces, word: int, top: int) -> list[dict[str, Any]
     """The `word` and `similarity` of the nearest others in the global space."""
     scores = products(spaces.vectors, spaces.vectors[word])
     scores[word] = -np.inf
-    return _nearest(spaces, scores, top)
+    return _nearest(spaces, word, scores, top)
 
 
 def _cosines(group: TopicGroup, topic: int, word: int) -> tuple[np.ndarray, np.ndarray]:
@@ -77,10 +79,13 @@ def _largest(scores: np.ndarray, top: int) -> np.ndarray:
     return places[np.argsort(-scores[places], kind="stable")[:top]]
 
 
-def _nearest(spaces: FittedSpaces, scores: np.ndarray, top: int) -> list[dict[str, Any]]:
+def _nearest(spaces: FittedSpaces, word: int, scores: np.ndarray, top: int) -> list[dict[str, Any]]:
     if top < 1:
         raise InputError(f"top (--top) is {top}, which would list no word. Give 1 or more.")
-    ids = _largest(scores, top)
+    ids = np.append(word, _largest(scores, top + _SPARE_WORDS * (1 + top)))
+    # Other forms of the word, or of a nearer neighbour, would fill the list and tell nothing.
+    _, firsts = np.unique(families(spaces.words.take(ids), spaces.tokeniser), return_index=True)
+    ids = ids[np.sort(firsts)[1 : top + 1]]
     pairs = zip(spaces.words.take(ids).to_pylist(), scores[ids].clip(-1, 1).tolist(), strict=True)
     return [{"word": word, "similarity": score} for word, score in pairs]
 

@@ -4,9 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sparktopic.text import languages
 from sparktopic.text.blocks import Block
 from sparktopic.text.strings import integers
-from sparktopic.text.tokeniser import Tokenised
+from sparktopic.text.tokeniser import Tokenised, Tokeniser
 from sparktopic.text.vocabulary import Vocabulary
 
 
@@ -26,6 +27,14 @@ def term_ids(part: Tokenised, vocabulary: Vocabulary) -> np.ndarray:
     """int32: a topic model's id of each original token; -1 for a stop word or an unknown one."""
     ids = np.append(vocabulary.ids(part.terms)[part.term_of], np.int32(-1))
     return ids[part.kept_as][original_of(part).block.tokens]
+
+
+def families(words: pa.Array, tokeniser: Tokeniser) -> np.ndarray:
+    """int32: one number for all words with one stem, if the tokeniser stems."""
+    if not tokeniser.stem:
+        return np.arange(len(words), dtype=np.int32)
+    stems = pa.array(languages.stem(words.to_pylist(), tokeniser.language), pa.large_string())
+    return integers(stems.dictionary_encode().indices)
 
 
 def by_sentence(block: Block) -> Block:

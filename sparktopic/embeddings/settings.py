@@ -26,7 +26,7 @@ ADAPTED = Schedule("cbow", window=10, negatives=3, epochs=1, rate=0.04, subsampl
 FROM_SCRATCH = Schedule("cbow", window=5, negatives=5, epochs=5, rate=0.05, subsample=1e-3)
 
 # By default the global model reads about this many words, in 3 to 50 epochs.
-_WORDS_READ = 400_000_000
+_WORDS_READ = 350_000_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class SpaceSettings:
     """
     adapt : start each topic from the global model, rather than from random vectors
     threshold : a sentence goes to every topic whose posterior is above this
-    combine : add each word's output vector to its input vector, and centre the sums
+    combine : finish vectors as `finishing` describes, rather than keep the input vectors
     global_words, topic_words : the most words to train one space on, or 0 for no limit
     """
 

@@ -8,8 +8,10 @@ from functools import partial
 from itertools import chain
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sparktopic import progress
+from sparktopic.embeddings.finishing import Axes, finished
 from sparktopic.embeddings.lines import as_lines, sampled, word_counts
 from sparktopic.embeddings.routing import Routed
 from sparktopic.embeddings.settings import SpaceSettings
@@ -29,13 +31,15 @@ class Origin:
     """What topics start from.
 
     weights : the global model, or None to train from scratch
-    centre : what the global space took from its vectors, or None if it has the inputs alone
+    axes : those of the global space, or None if it has the input vectors alone
+    families : int32 (n_words,), equal for words with one stem
     """
 
     n_words: int
     dimensions: int
     weights: Weights | None
-    centre: np.ndarray | None
+    axes: Axes | None
+    families: np.ndarray
 
 
 def train_topics(
@@ -51,11 +55,13 @@ def train_topics(
     order = np.argsort(-sizes, kind="stable").tolist()
     deal = partial(_deal, order=order, shares=shares, n_words=origin.n_words, seed=settings.seed)
     train = partial(_train, shares=shares, origin=origin, settings=settings, threads=routed.threads)
-    finished = routed.map_partitions(deal).shuffle(len(sizes)).map_partitions(train)
+    # Tasks that run as threads of this process set and restore one BLAS limit, in any order.
+    with threadpool_limits(routed.threads):
+        spaces = routed.map_partitions(deal).shuffle(len(sizes)).map_partitions(train)
 
     groups = [_Arrivals(model, origin.dimensions) for model in models]
     places = [(group, topic) for group in groups for topic in range(group.model.k)]
-    for index, space, note in finished.stream():
+    for index, space, note in spaces.stream():
         group, topic = places[index]
         group.add(topic, space, note)
     return [group.finish() for group in groups]
@@ -100,9 +106,11 @@ def _train(
     else:
         start = Weights.random(len(words), origin.dimensions, seed)
     trained = train_word2vec(lines, counts, words, start, settings.topic, threads, seed)
-    centre = origin.centre if origin.weights or origin.centre is None else trained.centre()
+    with threadpool_limits(threads):
+        axes = origin.axes if origin.weights or not origin.axes else Axes.of(trained)
+        vectors = finished(trained, axes, origin.families[words], counts[words])
     uses = (counts[words] / shares[topic]).astype(np.float32)
-    yield topic, Space(words, uses, trained.vectors(centre)), ""
+    yield topic, Space(words, uses, vectors), ""
 
 
 class _Arrivals:

@@ -7,9 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from sparktopic import progress
+from sparktopic.embeddings.finishing import Axes, finished
 from sparktopic.embeddings.global_space import train_global
 from sparktopic.embeddings.routing import Routed, count_routed, route
-from sparktopic.embeddings.sentences import original_of
+from sparktopic.embeddings.sentences import families, original_of
 from sparktopic.embeddings.settings import SpaceSettings
 from sparktopic.embeddings.spaces import FittedSpaces
 from sparktopic.embeddings.topic_spaces import Origin, train_topics
@@ -73,8 +74,8 @@ def _train(
             f"{settings.min_count} times or more. Lower minCount (--min-count), or add documents."
         )
     words, counts = words[:n_words], counts[:n_words]
+    tokeniser = models[0].encoder.tokeniser
     if given:
-        tokeniser = models[0].encoder.tokeniser
         words = given.extend(words, tokeniser, settings.max_words)
         counts = np.pad(counts, (0, len(words) - n_words))
         start, movable = given.start(words, tokeniser, settings.seed)
@@ -83,11 +84,12 @@ def _train(
         movable = np.ones(n_words, bool)
     weights = train_global(routed, n_words, share, start, movable, settings)
 
-    centre = weights.centre() if settings.combine and not given else None
-    vectors = weights.vectors(centre)
+    axes = Axes.of(weights) if settings.combine and not given else None
+    family = families(words, tokeniser)
+    vectors = finished(weights, axes, family, counts)
     adapted_from = weights.take(np.arange(n_words)).astype(np.float16) if settings.adapt else None
     del weights, start
-    origin = Origin(n_words, vectors.shape[1], adapted_from, centre)
+    origin = Origin(n_words, vectors.shape[1], adapted_from, axes, family)
     groups = train_topics(routed, models, topic_sizes, origin, settings)
     summary = {
         "documents": documents,

@@ -1,4 +1,4 @@
-"""word2vec's two matrices, and the vectors that users get from them."""
+"""word2vec's two matrices."""
 
 from __future__ import annotations
 
@@ -24,16 +24,6 @@ class Weights:
 
     def astype(self, dtype: type) -> Weights:
         return Weights(self.inputs.astype(dtype), self.outputs.astype(dtype))
-
-    def centre(self) -> np.ndarray:
-        """float32 (dimensions,): the mean of input + output vectors."""
-        means = [each.mean(axis=0, dtype=np.float64) for each in (self.inputs, self.outputs)]
-        return np.add(*means).astype(np.float32)
-
-    def vectors(self, centre: np.ndarray | None) -> np.ndarray:
-        """float16, of length one: input + output - `centre` or, with no centre, the inputs."""
-        raw = self.inputs if centre is None else self.inputs + self.outputs - centre
-        return unit(raw).astype(np.float16)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
