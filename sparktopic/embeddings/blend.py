@@ -23,7 +23,7 @@ def blend(pairs: Comparison) -> np.ndarray:
     if not pairs.contexts:
         return plain
     around = pairs.contexts.vectors(pairs.words)
-    given = around.any(axis=2)
+    given = np.abs(around).sum(axis=2) > 0
     # A single context serves both words.
     sides = np.arange(len(given))[:, None], np.where(given, [0, 1], [1, 0])
     scores = []

@@ -1,4 +1,4 @@
-"""The metric `lr`: a linear combination of the topics' similarities and more, fitted to rated pairs."""
+"""The metric `lr`: a linear model of the topics' similarities and more, fitted to ratings."""
 
 from __future__ import annotations
 

@@ -22,7 +22,7 @@ class Schedule:
 
 
 GLOBAL = Schedule("skipgram", window=10, negatives=5, epochs=0, rate=0.15, subsample=1e-5)
-ADAPTED = Schedule("cbow", window=10, negatives=3, epochs=1, rate=0.04, subsample=1e-4)
+ADAPTED = Schedule("cbow", window=10, negatives=3, epochs=1, rate=0.1, subsample=3e-5)
 FROM_SCRATCH = Schedule("cbow", window=5, negatives=5, epochs=5, rate=0.05, subsample=1e-3)
 
 # By default the global model reads about this many words, in 3 to 50 epochs.

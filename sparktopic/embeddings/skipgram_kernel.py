@@ -86,7 +86,7 @@ def train_runs(
     gains = np.empty((2, len(targets)), np.float32)
     state = mix(np.uint64(seed), np.uint64(0))
     places = len(noise) - _POOL - _FRESH
-    place = np.int64(state % np.uint64(places))
+    place = int(np.int64(state % np.uint64(places)))
     for run in range(len(spans)):
         size = 0
         for position in range(spans[run, 0], spans[run, 1]):
@@ -100,7 +100,7 @@ def train_runs(
             prefetch(inputs, kept[min(centre + 1, size - 1)], tag)
             prefetch(outputs, kept[min(centre + window + 1, size - 1)], tag)
             state = mix(state, np.uint64(centre))
-            reach = 1 + np.int64((state >> np.uint64(32)) * np.uint64(window) >> np.uint64(32))
+            reach = 1 + int(np.int64(state >> np.uint64(40)) * window >> 24)
             positives = 0
             for near in range(max(0, centre - reach), min(size, centre + reach + 1)):
                 targets[positives] = kept[near]

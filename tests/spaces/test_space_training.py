@@ -199,6 +199,13 @@ def test_large_corpora_and_topics_are_sampled_and_their_counts_scaled_back():
     assert separation(spaces) > 0.5
 
 
+def test_many_partitions_and_epochs_leave_vectors_finite():
+    spaces = fit(partitions=50, globalEpochs=30, topicEpochs=30, globalRate=0.25, topicRate=0.25)
+    for vectors in (spaces.vectors, spaces.group().vectors):
+        np.testing.assert_allclose(np.linalg.norm(vectors.astype("f4"), axis=1), 1, atol=2e-3)
+    assert separation(spaces) > 0.5
+
+
 def test_the_users_own_tokens_keep_their_case():
     sentences = [[text.upper().split() for text in doc.split(".")] for doc in documents()["text"]]
     spaces = fit(pd.DataFrame({"text": sentences}))

@@ -29,7 +29,7 @@ def data_of(*arguments):
     return json.loads(result.stdout)
 
 
-def test_many_partitions_and_epochs_give_the_same_spaces_in_quality(spark, spaces, monkeypatch):
+def test_spark_tasks_train_the_same_sub_corpora_largest_first(spark, spaces, monkeypatch):
     streamed, stream = [], SparkPartitions.stream
 
     def watched(self):
@@ -38,16 +38,13 @@ def test_many_partitions_and_epochs_give_the_same_spaces_in_quality(spark, space
 
     monkeypatch.setattr(SparkPartitions, "stream", watched)
     cached = spark.sparkContext._jsc.getPersistentRDDs().size()
-    params = SMALL | {"globalEpochs": 30, "topicEpochs": 30}
-    estimator = st.TopicWord2Vec(topicModel=spaces.group(3).model, localLimit=0, **params)
-    found = estimator.setPartitions(50).fit(spark.createDataFrame(documents())).fitted
+    estimator = st.TopicWord2Vec(topicModel=spaces.group(3).model, localLimit=0, **SMALL)
+    found = estimator.fit(spark.createDataFrame(documents())).fitted
 
     assert found.vocabulary == spaces.vocabulary
     assert found.counts.tolist() == spaces.counts.tolist()
     for topic in range(3):
         assert found.group()[topic].counts.tolist() == spaces.group(3)[topic].counts.tolist()
-    for vectors in (found.vectors, found.group().vectors):
-        np.testing.assert_allclose(np.linalg.norm(vectors.astype("f4"), axis=1), 1, atol=2e-3)
     assert separation(found) > 0.5
     sizes = [space.counts.sum() for _, space, _ in streamed[-1]]
     assert sizes == sorted(sizes, reverse=True) and len(sizes) == 3
