@@ -205,7 +205,7 @@ def neighbours(
         last = f"The sense in use, of {len(senses)}; probability {senses[0]['probability']:.0%}."
     else:
         last = "In the global space: " + " ".join(each["word"] for each in overall)
-        last += "" if context is None else "\nThe context has no word that the topics know."
+        last += "" if context is None else "\nThe context has no other word that the spaces know."
     shown = table(["uses", "sense", "topics", "neighbours"], rows)
     return Result({"word": word, "senses": senses, "global": overall}, [shown, last])
 

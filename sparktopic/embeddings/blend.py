@@ -34,7 +34,9 @@ def blend(pairs: Comparison) -> np.ndarray:
         overlap = np.sqrt(theta[:, 0] * theta[:, 1]).sum(axis=1)
         weight = _OVERLAP_WEIGHT * given.all(axis=1)
         scores.append((cosine + weight * overlap) / (1 + weight))
-    return np.where(given.any(axis=1) & ~np.isnan(plain), np.mean(scores, axis=0), plain)
+    in_context = (given[:, 0] | given[:, 1]) & ~np.isnan(plain)
+    plain[in_context] = np.mean(scores, axis=0)[in_context]
+    return plain
 
 
 def _without_context(pairs: Comparison, group: TopicGroup) -> np.ndarray:

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sparktopic.embeddings.contexts import Contexts
 from sparktopic.embeddings.cosines import products
 from sparktopic.embeddings.sentences import families
 from sparktopic.embeddings.weights import unit
 from sparktopic.errors import InputError
+from sparktopic.text.encoder import as_column
 
 if TYPE_CHECKING:
     from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
@@ -21,25 +23,28 @@ _SAME_SENSE = 0.3
 # A sense with a smaller share of the word's uses joins the one most like it.
 _SMALLEST_SHARE = 0.03
 _SPARE_WORDS = 10
+# A short context says little about topics, so its cosine with a sense's neighbours counts too.
+_SHARPNESS = 15
 
 
 def senses(
-    spaces: FittedSpaces, word: int, group: TopicGroup, top: int, theta: np.ndarray | None
+    spaces: FittedSpaces, word: int, group: TopicGroup, top: int, context: str | None
 ) -> list[dict[str, Any]]:
     """Each sense's `topics`, `label`, `share` and `neighbours`, commonest first.
 
-    Given a context's mixture `theta`, each also has a `probability`, and the likeliest is first.
+    Given a context with a known word, each also has a `probability`, and the likeliest is first.
     A word that no topic holds has one sense, from the global space.
     """
     uses = group.uses(np.array([word]))[0].astype(np.float64)
     topics = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+    around, theta = _read(spaces, group, word, context)
     if not len(topics):
         whole = {"topics": [], "label": GLOBAL_LABEL, "share": 1.0}
         whole |= {"neighbours": neighbours(spaces, word, top)}
         return [whole if theta is None else whole | {"probability": 1.0}]
     shares = uses[topics] / uses.sum()
     cosines = [_cosines(group, topic, word) for topic in topics]
-    found = []
+    found: list[dict[str, Any]] = []
     for members in _grouped(_overlaps(cosines), shares):
         # A neighbour that only some of a sense's topics hold counts for their share of it.
         scores = np.zeros(len(spaces.words))
@@ -53,8 +58,13 @@ def senses(
             "neighbours": _nearest(spaces, word, np.where(scores == 0, -np.inf, scores), top),
         }
         if theta is not None:
-            sense["probability"] = float(theta[topics[members]].sum() / theta[topics].sum())
+            company = spaces.vectors[_largest(scores, _PROFILE)].astype(np.float32).sum(axis=0)
+            fit = np.exp(_SHARPNESS * unit(company) @ around)
+            sense["probability"] = float(theta[topics[members]].sum() * fit)
         found.append(sense)
+    if theta is not None:
+        total = sum(sense["probability"] for sense in found)
+        found = [sense | {"probability": sense["probability"] / total} for sense in found]
     return sorted(found, key=lambda sense: -sense.get("probability", sense["share"]))
 
 
@@ -63,6 +73,17 @@ def neighbours(spaces: FittedSpaces, word: int, top: int) -> list[dict[str, Any]
     scores = products(spaces.vectors, spaces.vectors[word])
     scores[word] = -np.inf
     return _nearest(spaces, word, scores, top)
+
+
+def _read(
+    spaces: FittedSpaces, group: TopicGroup, word: int, context: str | None
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """The direction of the words around `word`, and their topics if any of them is known."""
+    if not context:
+        return np.empty(0), None
+    contexts = Contexts(spaces, as_column([context]), as_column([""]))
+    around = contexts.vectors(np.array([[word, word]], np.int32))[0, 0]
+    return around, contexts.mixtures(group)[0, 0] if around.any() else None
 
 
 def _cosines(group: TopicGroup, topic: int, word: int) -> tuple[np.ndarray, np.ndarray]:

@@ -254,15 +254,10 @@ class FittedSpaces:
     ) -> list[dict[str, Any]]:
         """Each sense's `topics`, `label`, `share` of the word's uses, and `neighbours`.
 
-        The commonest comes first. With a context that has a word known to the topic model, each
+        The commonest comes first. With a context that has another known word, each
         has a `probability`, and the sense in use comes first.
         """
-        group, theta = self.group(k), None
-        if context:
-            part = self.tokenise([context])
-            if (term_ids(part, group.model.encoder.vocabulary) >= 0).any():
-                theta = group.mixtures(part)[0]
-        return senses.senses(self, self._id(word), group, top, theta)
+        return senses.senses(self, self._id(word), self.group(k), top, context)
 
     def why_unknown(self, word: str) -> str:
         """What to tell someone who asked about a word that has no vector."""
