@@ -56,6 +56,12 @@ class SparkOptions:
         return session.start(self.master, properties)
 
 
+def start_spark_for(path: str) -> None:
+    """Start Spark if `path` is a URI that only Hadoop's file systems can read."""
+    if "://" in path and not path.startswith("file:"):
+        SparkOptions().start()
+
+
 @dataclass(frozen=True)
 class CorpusOptions:
     corpus: Annotated[

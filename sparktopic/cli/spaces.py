@@ -11,7 +11,13 @@ import typer
 
 from sparktopic import progress
 from sparktopic.cli.display import Result, table
-from sparktopic.cli.options import CorpusOptions, Overwrite, SparkOptions, TextOptions
+from sparktopic.cli.options import (
+    CorpusOptions,
+    Overwrite,
+    SparkOptions,
+    TextOptions,
+    start_spark_for,
+)
 from sparktopic.cli.space_options import SpaceOptions
 from sparktopic.errors import InputError
 
@@ -234,8 +240,7 @@ def load(path: str) -> "FittedSpaces":
     """Saved spaces. Spark starts only for a path that is not on the local disk."""
     from sparktopic.embeddings.spaces import FittedSpaces
 
-    if "://" in path and not path.startswith("file:"):
-        SparkOptions().start()
+    start_spark_for(path)
     return FittedSpaces.load(path)
 
 

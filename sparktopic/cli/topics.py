@@ -16,6 +16,7 @@ from sparktopic.cli.options import (
     Overwrite,
     SparkOptions,
     TextOptions,
+    start_spark_for,
 )
 from sparktopic.errors import InputError
 
@@ -178,8 +179,7 @@ def evaluate(path: ModelPath, source: CorpusOptions, cluster: SparkOptions) -> R
 def _load(path: str) -> "FittedTopics":
     from sparktopic.topics.fitted import FittedTopics
 
-    if "://" in path and not path.startswith("file:"):
-        SparkOptions().start()
+    start_spark_for(path)
     return FittedTopics.load(path)
 
 

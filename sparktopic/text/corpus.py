@@ -29,10 +29,6 @@ class Corpus:
     parts: Partitions[Tokenised]
 
     @property
-    def n_documents(self) -> int:
-        return self.sizes.documents
-
-    @property
     def vocabulary(self) -> Vocabulary:
         return self.encoder.vocabulary
 
