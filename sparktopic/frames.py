@@ -58,6 +58,26 @@ def map_column(
     return SparkPartitions.from_frame(frame.select(_from_spark(frame, name)), apply, partitions)
 
 
+def map_rows(
+    frame: Frame,
+    names: Mapping[str, str],
+    function: Callable[[pa.StructArray], T],
+    partitions: int | None = None,
+) -> Partitions[T]:
+    """As `map_column`, for several columns. `names` has each field's column."""
+    if isinstance(frame, pd.DataFrame):
+        count = partitions or local_cores()
+        columns = [_from_pandas(frame, name) for name in names.values()]
+        rows = pa.StructArray.from_arrays(columns, list(names))
+        return LocalPartitions(pieces([rows], count), count).map(function)
+
+    def apply(batches: Iterator[pa.RecordBatch]) -> Iterator[T]:
+        return map(function, pieces(batch.to_struct_array() for batch in batches))
+
+    selected = frame.select([_from_spark(frame, name).alias(key) for key, name in names.items()])
+    return SparkPartitions.from_frame(selected, apply, partitions)
+
+
 def add_columns(
     frame: Frame,
     name: str,

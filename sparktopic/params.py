@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import pyspark
 from pyspark.ml.param import Param, Params, TypeConverters
@@ -120,6 +120,26 @@ class Stage(Params, MLReadable, MLWritable):  # type: ignore[type-arg]
     @classmethod
     def _from_saved(cls: type[S], meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> S:
         return cls()
+
+
+class FittedStage(Stage):
+    """A stage that wraps `fitted`, a plain object that imports no pyspark."""
+
+    # The class of `fitted`, which has `to_saved` and `from_saved`, and its kind in `storage`.
+    _FITTED: ClassVar[Any]
+    _KIND: ClassVar[str]
+    fitted: Any
+
+    @classmethod
+    def _kind(cls) -> str:
+        return cls._KIND
+
+    def _to_saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        return self.fitted.to_saved()
+
+    @classmethod
+    def _from_saved(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> Any:
+        return cls(cls._FITTED.from_saved(meta, arrays))  # type: ignore[call-arg]
 
 
 class _Writer(MLWriter):

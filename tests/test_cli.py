@@ -10,10 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
+from commands import data_of, run
 
 import sparktopic as st
-from sparktopic.cli import app
 
 ROOT = Path(__file__).parent.parent
 SUBJECTS = [
@@ -21,16 +20,6 @@ SUBJECTS = [
     ["striker", "goal", "referee", "league", "stadium", "penalty"],
     ["violin", "opera", "concert", "melody", "orchestra", "piano"],
 ]
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)))
-
-
-def data_of(*arguments):
-    result = run(*arguments, "--json")
-    assert result.exit_code == 0, (result.output, result.exception)
-    return json.loads(result.stdout)
 
 
 def subjects_of(topics):

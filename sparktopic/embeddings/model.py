@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +15,7 @@ from pyspark.sql import functions as F
 from sparktopic.embeddings import metrics
 from sparktopic.embeddings.spaces import KIND, FittedSpaces
 from sparktopic.frames import Frame, add_columns, column_names, find_column
-from sparktopic.params import Setting, Stage
+from sparktopic.params import FittedStage, Setting, Stage
 from sparktopic.readers.columns import column
 from sparktopic.text.encoder import as_column
 
@@ -34,10 +33,13 @@ class HasPairColumns(Stage):
     metric = Setting(str, metrics.DEFAULT, f"one of {', '.join(metrics.NAMES)}")
 
 
-class TopicWord2VecModel(Model, HasPairColumns):  # type: ignore[type-arg]
+class TopicWord2VecModel(Model, HasPairColumns, FittedStage):  # type: ignore[type-arg]
     """What `TopicWord2Vec` fits. All but `transform` is `FittedSpaces`, and needs no Spark."""
 
     _MAPPED = True
+
+    _FITTED, _KIND = FittedSpaces, KIND
+    fitted: FittedSpaces
 
     def __init__(self, fitted: FittedSpaces) -> None:
         super().__init__()
@@ -115,17 +117,6 @@ class TopicWord2VecModel(Model, HasPairColumns):  # type: ignore[type-arg]
     def __repr__(self) -> str:
         counts, (words, dimensions) = [g.k for g in self.fitted.groups], self.fitted.vectors.shape
         return f"TopicWord2VecModel(k={counts}, words={words}, dimensions={dimensions})"
-
-    @classmethod
-    def _kind(cls) -> str:
-        return KIND
-
-    def _to_saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        return self.fitted.to_saved()
-
-    @classmethod
-    def _from_saved(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> TopicWord2VecModel:
-        return cls(FittedSpaces.from_saved(meta, arrays))
 
 
 def _as_rows(columns: list[pd.Series]) -> pa.Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,7 +15,7 @@ from pyspark.sql import DataFrame, SparkSession
 from sparktopic import progress
 from sparktopic.errors import InputError
 from sparktopic.frames import Frame, add_columns, column_names, find_column, map_column
-from sparktopic.params import Setting
+from sparktopic.params import FittedStage, Setting
 from sparktopic.partitions import Partitions
 from sparktopic.text.params import HasInputCol
 from sparktopic.topics import quality
@@ -42,8 +42,11 @@ class HasTopicColumns(HasInputCol):
         return None
 
 
-class TopicModel(Model, HasTopicColumns):  # type: ignore[type-arg]
+class TopicModel(Model, HasTopicColumns, FittedStage):  # type: ignore[type-arg]
     """What PLSA, LDA, SATM and HTM fit. Methods that MLlib's `LDAModel` has work as there."""
+
+    _FITTED, _KIND = FittedTopics, KIND
+    fitted: FittedTopics
 
     def __init__(self, fitted: FittedTopics) -> None:
         super().__init__()
@@ -147,14 +150,3 @@ class TopicModel(Model, HasTopicColumns):  # type: ignore[type-arg]
     def __repr__(self) -> str:
         fitted = self.fitted
         return f"TopicModel(k={fitted.k}, words={fitted.n_words}, word_sets={len(fitted.sets)})"
-
-    @classmethod
-    def _kind(cls) -> str:
-        return KIND
-
-    def _to_saved(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        return self.fitted.to_saved()
-
-    @classmethod
-    def _from_saved(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> TopicModel:
-        return cls(FittedTopics.from_saved(meta, arrays))

@@ -8,25 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from commands import data_of, run
 from planted_senses import SMALL, WORDS, documents, rated_pairs, separation
 from pyspark.ml import PipelineModel
-from typer.testing import CliRunner
 
 import sparktopic as st
-from sparktopic.cli import app
 from sparktopic.cluster import SparkPartitions
 
 PAPER = Path(__file__).parents[2] / "conf" / "paper-christopoulou.toml"
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)))
-
-
-def data_of(*arguments):
-    result = run(*arguments, "--json")
-    assert result.exit_code == 0, (result.output, result.exception)
-    return json.loads(result.stdout)
 
 
 def test_spark_tasks_train_the_same_sub_corpora_largest_first(spark, spaces, monkeypatch):
