@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Bad input or an impossible option. The message says what, why and how to fix it."""
 
 
+class InputWarning(UserWarning):
+    """Part of the input has no effect. Commands print it as a note."""
+
+
 _IN_TRACEBACK = re.compile(r"^sparktopic\.errors\.InputError: (.+)$", re.MULTILINE)
 _BAD_CAST = re.compile(r"\[CAST_INVALID_INPUT\] (.+? is malformed\.)")
 

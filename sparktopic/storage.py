@@ -66,6 +66,12 @@ def save(
             _write(folder, _MANIFEST, {_FORMAT_KEY: FORMAT, "kind": kind, "files": sizes})
 
 
+def exists(path: PathLike) -> bool:
+    """Whether a `save` to `path` has finished."""
+    with filesystems.explained(f"read {path}"):
+        return _manifest(filesystems.locate(path)) is not None
+
+
 def load(path: PathLike, kind: str, mapped: bool = False) -> tuple[dict[str, Any], dict[str, Any]]:
     """The `meta` and `arrays` that `save` wrote at `path`.
 
