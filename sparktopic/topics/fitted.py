@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,7 @@ from sparktopic.topics import description
 from sparktopic.topics.counts import Counts, count_features, count_vectors, is_vectors
 from sparktopic.topics.estep import Parameters, mixtures, padded
 from sparktopic.topics.mstep import SMALLEST_COUNT, topics_of
+from sparktopic.topics.seeds import NO_SEEDS, Seeds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,6 +57,9 @@ class FittedTopics:
     alpha : float64 (k,), and beta : the priors, as pseudo-counts
     weights : float32 (n_words + n_sets,), how much a feature counts towards a document's mixture
     shared_use : float64 (k, k), how much the same documents use two topics
+    names : what people have called some topics, in place of their labels
+    most_documents : maxDF as a share, for the words that an update adds
+    choice : why k was chosen, if a sweep chose it
     """
 
     encoder: Encoder
@@ -67,6 +71,10 @@ class FittedTopics:
     shared_use: np.ndarray
     summary: Summary
     sets_once_per_document: bool = True
+    names: Mapping[int, str] = field(default_factory=dict)
+    seeds: Seeds = NO_SEEDS
+    most_documents: float = 1.0
+    choice: str = ""
 
     @property
     def k(self) -> int:
@@ -94,8 +102,9 @@ class FittedTopics:
 
     @cached_property
     def labels(self) -> list[str]:
-        """A few words for each topic, from its word sets if the model has any."""
-        return description.labels(self.counts, self.vocabulary, self.sets)
+        """Each topic's name, or else a few words, from its word sets if the model has any."""
+        made = description.labels(self.counts, self.vocabulary, self.sets)
+        return [self.names.get(topic, label) for topic, label in enumerate(made)]
 
     def describe(self, top: int = 10) -> list[dict[str, Any]]:
         """For each topic: its `topic` id, `label`, `share`, `words`, `word_sets` and `flag`."""
@@ -178,7 +187,7 @@ class FittedTopics:
 
     def __getstate__(self) -> dict[str, Any]:
         """Executors get the labels, and derive the other cached values."""
-        state = {field.name: getattr(self, field.name) for field in fields(self)}
+        state = {each.name: getattr(self, each.name) for each in fields(self)}
         return state | {"labels": self.labels}
 
     @classmethod
@@ -194,6 +203,10 @@ class FittedTopics:
             "beta": self.beta,
             "sets_once_per_document": self.sets_once_per_document,
             "summary": asdict(self.summary),
+            "names": dict(self.names),
+            "seeds": self.seeds.to_saved(),
+            "most_documents": self.most_documents,
+            "choice": self.choice,
         }
         arrays |= self.sets.to_saved()
         return meta, arrays | {name: getattr(self, name) for name in _ARRAYS}
@@ -210,4 +223,8 @@ class FittedTopics:
             arrays["shared_use"],
             Summary(**meta["summary"]),
             meta["sets_once_per_document"],
+            {int(topic): name for topic, name in meta.get("names", {}).items()},
+            Seeds.from_saved(meta["seeds"]) if "seeds" in meta else NO_SEEDS,
+            meta.get("most_documents", 1.0),
+            meta.get("choice", ""),
         )

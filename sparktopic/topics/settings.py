@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparktopic.errors import InputError
+from sparktopic.topics.seeds import SeedWords, seeded_ids
 
 MOST_TOPICS = 4096
 OPTIMIZERS = ("online", "em")
@@ -22,6 +23,7 @@ class TopicSettings:
     optimizer : "online" for the tuned schedule, "em" for textbook EM
     tol : stop once a pass changes the log-likelihood per token by less than this; None leaves
         it to `tolerance`
+    seed_words : words that say what chosen topics are about
     """
 
     k: int = 32
@@ -33,6 +35,7 @@ class TopicSettings:
     max_iter: int = 100
     tol: float | None = None
     seed: int = 0
+    seed_words: SeedWords = ()
 
     def __post_init__(self) -> None:
         priors_fit = all(0 <= prior <= 1e9 for prior in (*self.alpha, self.beta))
@@ -71,9 +74,15 @@ class TopicSettings:
                 0 <= (self.tol or 0) < math.inf,
                 f"tol (--tol) is {self.tol}. Give a small positive number, or 0 to run every pass.",
             ),
+            (
+                self.optimizer != "em" or not self.seed_words,
+                "Textbook EM has no place for seedWords (--seed-words). Leave out the seeds, or "
+                "optimizer (--optimizer).",
+            ),
         ):
             if not holds:
                 raise InputError(fault)
+        seeded_ids(self.seed_words, self.k)
 
     @property
     def has_alpha(self) -> bool:

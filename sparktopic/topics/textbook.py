@@ -6,34 +6,35 @@ from functools import partial
 import numpy as np
 
 from sparktopic import progress
+from sparktopic.checkpoints import Checkpoint
 from sparktopic.partitions import Partitions
 from sparktopic.topics.counts import Counts
-from sparktopic.topics.estep import UNIT, Inference, Parameters
+from sparktopic.topics.estep import UNIT, Inference, Parameters, mixtures, padded
 from sparktopic.topics.mstep import Estimate, blend, has_settled, random_counts, topics_of
 from sparktopic.topics.settings import TopicSettings
 from sparktopic.topics.statistics import Batch, Statistics, Totals, shared_use, uniform_theta
 
 # A block, and its documents' θ in any scale.
 _Carried = tuple[Counts, np.ndarray]
+_STEP = "passes"
 
 
 def fit_textbook(
-    data: Partitions[Counts], totals: Totals, settings: TopicSettings, local_limit: int
+    data: Partitions[Counts], totals: Totals, settings: TopicSettings, checkpoint: Checkpoint
 ) -> Estimate:
     """Fit topics. The objective, the likelihood plus the priors' terms, never falls."""
-    if totals.nonzeros <= local_limit:
-        data = data.to_driver(totals.n_bytes)
     k, alpha = settings.k, settings.first_alpha(settings.k)
     tolerance = settings.tolerance(totals.word_nonzeros)
     weights = totals.feature_weights(settings.word_weight)
-    counts = random_counts(totals.counts, k, settings.seed)
+    saved = checkpoint.load(_STEP)
+    counts = padded(saved[1]["counts"]) if saved else random_counts(totals.counts, k, settings.seed)
+    objectives: list[float] = saved[0]["objectives"] if saved else []
 
     def current() -> Parameters:
         return Parameters(topics_of(counts, totals.n_words, k, settings.beta), alpha, weights)
 
     parameters = current()
-    carried = data.map(partial(_start, parameters=parameters))
-    objectives: list[float] = []
+    carried = data.map(partial(_resume if saved else _start, parameters=parameters))
     try:
         while len(objectives) < settings.max_iter and not has_settled(objectives, tolerance):
             progress.report("Full passes", len(objectives))
@@ -45,6 +46,7 @@ def fit_textbook(
             before.release()
             blend(counts, 0.0, statistics.expected, 1 / UNIT)
             parameters = current()
+            checkpoint.save(_STEP, {"objectives": objectives}, {"counts": counts[:, :k]})
     finally:
         carried.release()
     together = shared_use(data, Batch(), parameters, Inference(iterations=10))
@@ -54,6 +56,11 @@ def fit_textbook(
 
 def _start(block: Counts, parameters: Parameters) -> _Carried:
     return block, uniform_theta(len(block), parameters)
+
+
+def _resume(block: Counts, parameters: Parameters) -> _Carried:
+    """A checkpoint has no θ, so it is estimated again."""
+    return block, padded(mixtures(block, parameters))
 
 
 def _step(carried: _Carried, parameters: Parameters, statistics: Statistics) -> _Carried:

@@ -1,13 +1,17 @@
 """From a corpus, or from counts, to fitted topics."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from sparktopic import progress
+from sparktopic.checkpoints import NO_CHECKPOINT, Checkpoint
 from sparktopic.errors import InputError
 from sparktopic.mining.matching import Matcher
 from sparktopic.mining.miner import MiningSettings, mine
@@ -21,9 +25,12 @@ from sparktopic.text.repeats import NO_REPEATS
 from sparktopic.text.tokeniser import Tokeniser
 from sparktopic.text.vocabulary import Vocabulary
 from sparktopic.topics.counts import Counts, count_features
+from sparktopic.topics.exploration import surplus_topics
 from sparktopic.topics.fitted import FittedTopics, Summary
-from sparktopic.topics.online import fit_online, surplus_topics
+from sparktopic.topics.mstep import Estimate
+from sparktopic.topics.online import fit_online
 from sparktopic.topics.rows import padded_width
+from sparktopic.topics.seeds import Seeds
 from sparktopic.topics.settings import TopicSettings
 from sparktopic.topics.statistics import Totals
 from sparktopic.topics.textbook import fit_textbook
@@ -31,30 +38,117 @@ from sparktopic.topics.textbook import fit_textbook
 _NO_SETS = WordSets.empty(2)
 
 
+@dataclass(frozen=True)
+class Features:
+    """Cached counts of the encoder's words, and of `sets`."""
+
+    data: Partitions[Counts]
+    encoder: Encoder
+    sets: WordSets = _NO_SETS
+    sets_once_per_document: bool = True
+
+    @classmethod
+    @contextmanager
+    def of(
+        cls, corpus: Corpus, mining: MiningSettings | None, checkpoint: Checkpoint = NO_CHECKPOINT
+    ) -> Iterator[Features]:
+        """A corpus's words and, given `mining`, its word sets."""
+        sets = _NO_SETS
+        if mining and (saved := checkpoint.load("sets")):
+            sets = WordSets.from_saved(saved[1])
+        elif mining:
+            found = mine(corpus.blocks, len(corpus.vocabulary), mining)
+            sets = in_reading_order(found, corpus.blocks)
+            checkpoint.save("sets", {}, sets.to_saved())
+        with cls.counted(corpus, sets, not (mining and mining.plain)) as features:
+            yield features
+
+    @classmethod
+    @contextmanager
+    def counted(cls, corpus: Corpus, sets: WordSets, once: bool) -> Iterator[Features]:
+        """A corpus's words and these `sets`, each of which may count `once` in a document."""
+        count: Callable[..., Counts] = partial(
+            count_features,
+            n_words=len(corpus.vocabulary),
+            matcher=Matcher(sets) if len(sets) else None,
+            once_per_document=once,
+        )
+        data = corpus.blocks.map(count).cache()
+        try:
+            yield cls(data, corpus.encoder, sets, once)
+        finally:
+            data.release()
+
+    def fit(
+        self, settings: TopicSettings, local_limit: int, checkpoint: Checkpoint = NO_CHECKPOINT
+    ) -> FittedTopics:
+        """Fit topics. Steps over at most `local_limit` non-zeros run on the driver."""
+        seeds = Seeds.resolve(settings.seed_words, self.encoder, settings.k)
+        data, totals = self.measured(settings, local_limit)
+        if settings.optimizer == "online":
+            estimate = fit_online(data, totals, settings, local_limit, seeds, checkpoint)
+        else:
+            estimate = fit_textbook(data, totals, settings, checkpoint)
+        return self.fitted(estimate, totals, settings, seeds)
+
+    def measured(
+        self, settings: TopicSettings, local_limit: int
+    ) -> tuple[Partitions[Counts], Totals]:
+        """The counts, on the driver if they are few, and their totals. Refuses what cannot fit."""
+        if settings.word_weight == 0 and not len(self.sets):
+            raise InputError(
+                "No word set is frequent enough, and this model has no other features. Lower "
+                "minSupport (--min-support), add documents, or fit HTM or LDA, which also use "
+                "words."
+            )
+        n_words = len(self.encoder.vocabulary)
+        _check_size(n_words + len(self.sets), settings.k, self.data.result_limit)
+        progress.report("Counting")
+        totals = Totals.of(self.data, n_words, n_words + len(self.sets))
+        if not totals.counts.any():
+            raise InputError(
+                f"All counts of the {totals.documents:,} documents are zero. Check the features "
+                "column, and the filters of the stage that made it."
+            )
+        is_small = totals.nonzeros <= local_limit
+        return self.data.to_driver(totals.n_bytes) if is_small else self.data, totals
+
+    def fitted(
+        self, estimate: Estimate, totals: Totals, settings: TopicSettings, seeds: Seeds
+    ) -> FittedTopics:
+        """The model that an estimate on these features stands for."""
+        summary = Summary(
+            documents=totals.documents,
+            empty_documents=totals.empty_documents,
+            tokens=round(totals.counts[: totals.n_words].sum()),
+            converged=estimate.converged,
+            objectives=estimate.objectives,
+        )
+        return FittedTopics(
+            self.encoder,
+            self.sets,
+            np.ascontiguousarray(estimate.counts),
+            estimate.alpha,
+            settings.beta,
+            estimate.weights,
+            estimate.shared_use,
+            summary,
+            self.sets_once_per_document,
+            names=seeds.names,
+            seeds=replace(seeds, names={}),
+        )
+
+
 def fit_corpus(
-    corpus: Corpus, settings: TopicSettings, mining: MiningSettings | None, local_limit: int
+    corpus: Corpus,
+    settings: TopicSettings,
+    mining: MiningSettings | None,
+    local_limit: int,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> FittedTopics:
     """Fit topics over words and, given `mining`, over word sets."""
-    n_words = len(corpus.vocabulary)
-    sets = _NO_SETS
-    if mining:
-        sets = in_reading_order(mine(corpus.blocks, n_words, mining), corpus.blocks)
-    if settings.word_weight == 0 and not len(sets):
-        raise InputError(
-            "No word set is frequent enough, and this model has no other features. Lower "
-            "minSupport (--min-support), add documents, or fit HTM or LDA, which also use words."
-        )
-    once = not (mining and mining.plain)
-    matcher = Matcher(sets) if len(sets) else None
-    count: Callable[..., Counts] = partial(
-        count_features, n_words=n_words, matcher=matcher, once_per_document=once
-    )
-    data = corpus.blocks.map(count).cache()
-    try:
-        fitted = fit_counts(data, corpus.encoder, settings, local_limit, sets)
-    finally:
-        data.release()
-    return replace(fitted, sets_once_per_document=once)
+    with Features.of(corpus, mining, checkpoint) as features:
+        return features.fit(settings, local_limit, checkpoint)
 
 
 def fit_counts(
@@ -65,35 +159,7 @@ def fit_counts(
     sets: WordSets = _NO_SETS,
 ) -> FittedTopics:
     """Fit topics to cached counts of the encoder's words, and of `sets`."""
-    n_words = len(encoder.vocabulary)
-    _check_size(n_words + len(sets), settings.k, data.result_limit)
-    progress.report("Counting")
-    totals = Totals.of(data, n_words, n_words + len(sets))
-    if not totals.counts.any():
-        raise InputError(
-            f"All counts of the {totals.documents:,} documents are zero. Check the features "
-            "column, and the filters of the stage that made it."
-        )
-    fit = fit_online if settings.optimizer == "online" else fit_textbook
-    estimate = fit(data, totals, settings, local_limit)
-    summary = Summary(
-        documents=totals.documents,
-        empty_documents=totals.empty_documents,
-        tokens=round(totals.counts[:n_words].sum()),
-        converged=estimate.converged,
-        objectives=estimate.objectives,
-    )
-    counts = np.ascontiguousarray(estimate.counts)
-    return FittedTopics(
-        encoder,
-        sets,
-        counts,
-        estimate.alpha,
-        settings.beta,
-        estimate.weights,
-        estimate.shared_use,
-        summary,
-    )
+    return Features(data, encoder, sets).fit(settings, local_limit)
 
 
 def encoder_of(words: list[str]) -> Encoder:

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from topic_oracles import assert_same_model, plant
 
 import sparktopic as st
-from sparktopic.topics import online
+from sparktopic.topics import exploration
 
 PLANTED = plant()
 TEXTS = [*PLANTED.texts, "the of and", "!!!", "", None]
@@ -56,7 +56,7 @@ def test_executors_find_the_drivers_topics_and_leave_nothing_cached(
     spark, documents, monkeypatch, estimator, params, sampled
 ):
     if sampled:
-        monkeypatch.setattr(online, "SAMPLE_NONZEROS", 1500)
+        monkeypatch.setattr(exploration, "SAMPLE_NONZEROS", 1500)
     stage = estimator(k=3, maxIter=1, seed=7).setParams(**params)
     documents.count()
     cached = spark.sparkContext._jsc.getPersistentRDDs

@@ -6,7 +6,7 @@ import pytest
 from topic_oracles import assert_same_model, plant
 
 import sparktopic as st
-from sparktopic.topics import online
+from sparktopic.topics import exploration
 
 ESTIMATORS = [st.PLSA, st.LDA, st.SATM, st.HTM]
 CORPORA = {
@@ -68,7 +68,7 @@ def test_topics_do_not_depend_on_partitions_or_row_order(
     estimator, optimizer, sampled, monkeypatch
 ):
     if sampled:
-        monkeypatch.setattr(online, "SAMPLE_NONZEROS", 1500)
+        monkeypatch.setattr(exploration, "SAMPLE_NONZEROS", 1500)
     frame = plant().frame()
     stage = estimator(k=3, seed=7, maxIter=3, optimizer=optimizer)
     first = stage.setPartitions(1).fit(frame)
