@@ -84,11 +84,12 @@ def add_columns(
     function: Callable[[pa.Array], pa.StructArray],
     fields: pa.StructType,
     outputs: Mapping[str, str],
+    metadata: dict[str, Any] | None = None,
 ) -> Any:
     """`frame` with the `fields` that `function` makes of the column `name`, row for row.
 
     `outputs` gives each field's column name, or "" to leave it out. On Spark, lists of floats
-    become Vectors.
+    become Vectors. Each new column gets `metadata`: in pandas, as `attrs[column]`.
     """
     outputs = {field: output for field, output in outputs.items() if output}
     taken = [each.lower() for each in column_names(frame)]
@@ -111,7 +112,10 @@ def add_columns(
             apply(_from_pandas(frame, name)).flatten(), schema=pa.schema(fields)
         )
         made = table.to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
-        return frame.assign(**{output: made[field].array for field, output in outputs.items()})
+        frame = frame.assign(**{output: made[field].array for field, output in outputs.items()})
+        if metadata:
+            frame.attrs = frame.attrs | dict.fromkeys(outputs.values(), metadata)
+        return frame
 
     kind = frame.schema[name].dataType
     if not isinstance(kind, StringType | VectorUDT):
@@ -122,7 +126,8 @@ def add_columns(
     for field, output in outputs.items():
         values = F.col(result)[field]
         is_vector = fields.field(field).type == pa.list_(pa.float64())
-        added.append((array_to_vector(values) if is_vector else values).alias(output))
+        values = array_to_vector(values) if is_vector else values
+        added.append(values.alias(output, metadata=metadata))
     with_result = frame.withColumn(result, _udf(apply, fields)(_from_spark(frame, name)))
     return with_result.select("*", *added).drop(result)
 

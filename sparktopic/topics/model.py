@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,14 +10,11 @@ from pyspark.ml import Model
 from pyspark.ml.linalg import DenseMatrix, DenseVector
 from pyspark.sql import DataFrame, SparkSession
 
-from sparktopic import progress
 from sparktopic.errors import InputError
-from sparktopic.frames import Frame, add_columns, column_names, find_column, map_column
+from sparktopic.frames import Frame, add_columns, column_names, find_column
 from sparktopic.params import FittedStage, Setting
-from sparktopic.partitions import Partitions
 from sparktopic.text.params import HasInputCol
-from sparktopic.topics import quality
-from sparktopic.topics.counts import Counts
+from sparktopic.topics import provenance, quality, scoring
 from sparktopic.topics.fitted import ASSIGNMENT, KIND, FittedTopics, Summary
 
 
@@ -70,22 +65,17 @@ class TopicModel(Model, HasTopicColumns, FittedStage):  # type: ignore[type-arg]
         return self.fitted.infer(documents)
 
     def evaluate(
-        self, dataset: Frame, seed: int = 0, partitions: int | None = None
+        self,
+        dataset: Frame,
+        seed: int = 0,
+        partitions: int | None = None,
+        *,
+        top: int = quality.COHERENCE_WORDS,
+        exactWindows: bool = False,
     ) -> dict[str, Any]:
-        """Perplexity by document completion, NPMI and diversity; see docs/topics.md."""
-        phi = self.fitted.word_probabilities()
-        progress.report("Scoring")
-        with self._word_counts(dataset, partitions) as data:
-            completion = quality.complete_documents(data, phi, seed)
-            top_words = self.fitted.top_words(quality.COHERENCE_WORDS)
-            coherence = quality.coherence(data, top_words, len(phi))
-        return {
-            "perplexity": completion.perplexity,
-            "npmi": float(coherence.npmi.mean()),
-            "diversity": quality.diversity(phi),
-            "absent_words": coherence.absent_words,
-            "npmi_by_topic": coherence.npmi.tolist(),
-        }
+        """Perplexity by document completion, coherence and diversity; see docs/quality.md."""
+        name = self._input(dataset)
+        return scoring.evaluate(self.fitted, dataset, name, seed, partitions, top, exactWindows)
 
     def getK(self) -> int:
         return self.fitted.k
@@ -126,26 +116,18 @@ class TopicModel(Model, HasTopicColumns, FittedStage):  # type: ignore[type-arg]
         return self._completion(dataset).log_likelihood
 
     def _completion(self, dataset: Frame) -> quality.Completion:
-        with self._word_counts(dataset) as data:
-            return quality.complete_documents(data, self.fitted.word_probabilities())
-
-    @contextmanager
-    def _word_counts(
-        self, dataset: Frame, partitions: int | None = None
-    ) -> Iterator[Partitions[Counts]]:
-        count = self.fitted.without_sets().count
-        data = map_column(dataset, self._input(dataset), count, partitions).cache()
-        try:
-            yield data
-        finally:
-            data.release()
+        return scoring.completion(self.fitted, dataset, self._input(dataset))
 
     def _input(self, frame: Frame) -> str:
         return self._features_column(frame) or self._text_column(frame)
 
     def _transform(self, dataset: Frame) -> Any:
         outputs = {field.name: self._value(f"{field.name}Col") for field in ASSIGNMENT}
-        return add_columns(dataset, self._input(dataset), self.fitted.assign, ASSIGNMENT, outputs)
+        name = self._input(dataset)
+        note = provenance.note(self.fitted, name)
+        result = add_columns(dataset, name, self.fitted.assign, ASSIGNMENT, outputs, note)
+        provenance.keep_with(result, self.fitted)
+        return result
 
     def __repr__(self) -> str:
         fitted = self.fitted

@@ -9,7 +9,8 @@ from sparktopic.errors import InputError
 from sparktopic.hashing import mix
 from sparktopic.jit import kernel
 from sparktopic.partitions import Partitions
-from sparktopic.text.blocks import offsets_of
+from sparktopic.topics.coherence import measure
+from sparktopic.topics.cooccurrence import Reference
 from sparktopic.topics.counts import Counts
 from sparktopic.topics.description import top_rows
 from sparktopic.topics.estep import Parameters, mixtures, padded
@@ -95,27 +96,8 @@ def coherence(data: Partitions[Counts], top_words: np.ndarray, n_words: int) -> 
     A pair that never meets scores -1, and one that is in every document 0. Pairs with a word
     that is in no document are left out, and a topic with no other pair scores 0.
     """
-    k, top = top_words.shape
-    places = np.argsort(top_words.ravel(), kind="stable")
-    starts = offsets_of(np.bincount(top_words.ravel(), minlength=n_words))
-
-    def add_up(blocks: Iterator[Counts]) -> np.ndarray:
-        together = np.zeros((k + 1, top, top), np.int64)
-        for block in blocks:
-            _count_pairs(block.indptr, block.ids, starts, places, together)
-            together[k] += np.count_nonzero(np.diff(block.indptr))
-        return together
-
-    sums = data.sum(add_up)
-    share = sums[:k] / max(sums[k, 0, 0], 1)
-    alone = np.diagonal(share, axis1=1, axis2=2)
-    first, second = np.triu_indices(top, 1)
-    joint, chance = share[:, first, second], alone[:, first] * alone[:, second]
-    scores = np.where((joint == 0) & (chance > 0), -1.0, 0.0)
-    defined = (joint > 0) & (joint < 1)
-    scores[defined] = np.log(joint[defined] / chance[defined]) / -np.log(joint[defined])
-    npmi = scores.sum(axis=1) / np.maximum((chance > 0).sum(axis=1), 1)
-    return Coherence(npmi, len(np.unique(top_words[alone == 0])))
+    found = measure(data.map(Reference.of_counts), top_words, n_words, ["npmi"])
+    return Coherence(found.by_topic["npmi"], len(found.absent))
 
 
 def diversity(topic_words: np.ndarray) -> float:
@@ -155,31 +137,3 @@ def _log_likelihood(
                     probability += theta[row, topic] * phi[ids[entry], topic]
                 likelihood += values[entry] * np.log(probability)
     return likelihood
-
-
-@kernel
-def _count_pairs(
-    indptr: np.ndarray,
-    ids: np.ndarray,
-    starts: np.ndarray,
-    places: np.ndarray,
-    together: np.ndarray,
-) -> None:
-    """Add one to `together[topic, i, j]` for each document with the topic's i-th and j-th word.
-
-    `places[starts[word]:starts[word + 1]]` holds `topic * top + i` for each of a word's places.
-    """
-    top = together.shape[1]
-    held = np.empty((len(together), top), np.int64)
-    n_held = np.zeros(len(together), np.int64)
-    for row in range(len(indptr) - 1):
-        n_held[:] = 0
-        for entry in range(indptr[row], indptr[row + 1]):
-            for index in range(starts[ids[entry]], starts[ids[entry] + 1]):
-                topic, rank = places[index] // top, places[index] % top
-                together[topic, rank, rank] += 1
-                for other in range(n_held[topic]):
-                    together[topic, rank, held[topic, other]] += 1
-                    together[topic, held[topic, other], rank] += 1
-                held[topic, n_held[topic]] = rank
-                n_held[topic] += 1
