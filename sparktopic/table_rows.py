@@ -4,8 +4,8 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-# Text that a spreadsheet would run: it starts like a formula and is not just a number.
-_FORMULA = r"\A\s*+(?![+-](\d++\.?\d*+|\.\d++)([eE][+-]?\d++)?\z)[=+@-]"
+from sparktopic.spreadsheets import FORMULA, TEXT_MARK
+
 _KEEP_NULLS = {"ignoreNullFields": "false"}
 
 
@@ -50,7 +50,7 @@ def _cell(column: Column, kind: T.DataType) -> Column:
         text = F.to_json(column, _KEEP_NULLS)
     else:
         text = F.hex(column) if isinstance(kind, T.BinaryType) else column.cast("string")
-        text = F.when(text.rlike(_FORMULA), F.concat(F.lit("'"), text)).otherwise(text)
+        text = F.when(text.rlike(FORMULA), F.concat(F.lit(TEXT_MARK), text)).otherwise(text)
     return F.concat(F.lit('"'), F.replace(text, F.lit('"'), F.lit('""')), F.lit('"'))
 
 

@@ -3,6 +3,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from commands import data_of, run
 from gensim.corpora import Dictionary
 from gensim.models import CoherenceModel
 from topic_oracles import plant
@@ -144,3 +145,16 @@ def test_count_vectors_have_no_windows():
 def test_what_cannot_be_scored_is_refused(topics, options, message):
     with pytest.raises(st.InputError, match=message):
         coherence(topics, FRAME, **options)
+
+
+@pytest.mark.usefixtures("spark")
+def test_the_command_scores_a_file_of_words_on_spark(tmp_path):
+    frame, corpus, words = PLANTED.frame(), tmp_path / "corpus.parquet", tmp_path / "topics.csv"
+    frame.to_parquet(corpus)
+    model = st.LDA(k=3).fit(frame)
+    st.export(model, "csv", words, top=25)
+    expected = model.evaluate(frame, top=5, exactWindows=True)
+    del expected["perplexity"]
+    assert data_of("evaluate", "topics", words, corpus, "--top", 5, "--exact-windows") == expected
+    refused = run("evaluate", "topics", tmp_path, corpus, "--language", "spanish")
+    assert "for a file of words" in refused.output

@@ -1,0 +1,1 @@
+"""Models and spaces in the formats of other tools."""
