@@ -1,0 +1,69 @@
+"""The words whose senses are on the page. A page cannot hold the vectors to ask about any."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from sparktopic import progress
+from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
+from sparktopic.reporting.masking import shown
+from sparktopic.reporting.words import WORD_LENGTH
+from sparktopic.topics.fitted import FittedTopics
+
+MOST_WORDS = 200
+_CANDIDATES = 8000
+_NEIGHBOURS = 8
+_MOST_SENSES = 6
+_LABEL_LENGTH = 60
+
+
+def sense_entries(
+    spaces: FittedSpaces, model: FittedTopics, wanted: Sequence[str]
+) -> Iterator[dict[str, Any]]:
+    """The `word` and `senses` of `wanted`, then of the words that differ most between topics.
+
+    A sense has `topics` only if the spaces were trained on this model, whose ids they then are.
+    """
+    own = [group for group in spaces.groups if _same_topics(group.model, model)]
+    group = own[0] if own else spaces.group()
+    labels = model.labels if own else group.model.labels
+    asked = list(dict.fromkeys(spaces.ids(list(wanted)).tolist()))
+    ids = list(dict.fromkeys([*asked, *_most_varied(spaces, group)]))
+    for done, word in enumerate(ids):
+        progress.report("Finding senses", done, len(ids))
+        spelling = spaces.words[word].as_py()
+        senses = [
+            {
+                "topics": sense["topics"][:3] if own else [],
+                "label": shown(
+                    labels[sense["topics"][0]] if sense["topics"] else sense["label"], _LABEL_LENGTH
+                ),
+                "share": round(sense["share"], 3),
+                "neighbours": [shown(each["word"], WORD_LENGTH) for each in sense["neighbours"]],
+            }
+            for sense in spaces.senses(spelling, top=_NEIGHBOURS, k=group.k)[:_MOST_SENSES]
+        ]
+        if len(senses) > 1 or word in asked:
+            yield {"word": shown(spelling, WORD_LENGTH), "senses": senses}
+
+
+def _same_topics(one: FittedTopics, other: FittedTopics) -> bool:
+    return np.array_equal(one.counts[: one.n_words], other.counts[: other.n_words])
+
+
+def _most_varied(spaces: FittedSpaces, group: TopicGroup) -> list[int]:
+    """Of the model's commonest words, those whose uses in two topics point farthest apart."""
+    ids = spaces.ids(group.model.vocabulary[:_CANDIDATES])
+    ids = np.unique(ids[ids >= 0])
+    uses, rows = group.uses(ids), group.rows(ids)
+    shares = uses / np.maximum(uses.sum(axis=1, keepdims=True), 1)
+    # One minus the mean cosine of two uses. Unaligned topics count as having nothing in common.
+    spread = 1 - (shares**2).sum(axis=1)
+    if spaces.aligned:
+        means = np.zeros((len(ids), group.vectors.shape[1]), np.float32)
+        for share, row in zip(shares.T, rows.T, strict=True):
+            means[row >= 0] += share[row >= 0, None] * group.vectors[row[row >= 0]]
+        spread = 1 - (means**2).sum(axis=1)
+    order = np.argsort(-spread, kind="stable")
+    return ids[order[np.count_nonzero(uses, axis=1)[order] > 1][:MOST_WORDS]].tolist()
