@@ -31,9 +31,11 @@ class Mixture:
 
     def answers(self, questions: Questions) -> Answers:
         """Every distribution's column."""
-        theta, last = np.ones((len(questions.block.tokens), 1), np.float32), []
+        theta = np.ones((len(questions.block.tokens), 1), np.float32)
+        last: list[Answers] = []
         if self.sets:
-            theta, *last = self.sets.follow(questions)
+            theta, answers = self.sets.follow(questions)
+            last.append(answers)
         return Answers.joined([*(each.answer(questions, theta) for each in self.predictors), *last])
 
     def probabilities(self, questions: Questions) -> np.ndarray:

@@ -70,8 +70,8 @@ class SetRules:
         nodes[np.searchsorted(keys, whole), 0] = np.arange(len(sets))
         nodes[np.searchsorted(keys, proper), 1] = np.arange(len(proper))
 
-        rule_sets, places = np.nonzero(sets.words >= 0)
-        antecedents = np.searchsorted(proper, whole[rule_sets] - members[rule_sets, places])
+        rule_sets, columns = np.nonzero(sets.words >= 0)
+        antecedents = np.searchsorted(proper, whole[rule_sets] - members[rule_sets, columns])
         ids = rule_sets[np.argsort(antecedents, kind="stable")].astype(np.int32)
         offsets = offsets_of(np.bincount(antecedents, minlength=len(proper)))
         set_topics = np.ascontiguousarray(set_topics, np.float32)

@@ -114,12 +114,14 @@ def test_repeated_sentences_are_scored_even_if_training_drops_them(planted_docum
     signature = "Sent from pocket telephone."
     texts = [f"{as_prose(each)} {signature}" for each in planted_documents]
     texts += [f"Pocket {word} telephone." for word in ("red", "blue", "green")]
-    model = st.LanguageModel(model="bigram", dropRepeated=True, language="none").fit(
-        frame_of(texts)
-    )
-    found = dict(model.word_probabilities(f"t0w0 t1w1 t2w2. {signature}"))
-    assert list(found)[-2:] == ["pocket", "telephone"]
-    assert found["telephone"] < 0.9  # it would be 0.98 with the 400 signatures
+
+    def probabilities(drop):
+        estimator = st.LanguageModel(model="bigram", dropRepeated=drop, language="none")
+        return dict(estimator.fit(frame_of(texts)).word_probabilities(f"t0w0 t1w1. {signature}"))
+
+    dropped, kept = probabilities(True), probabilities(False)
+    assert list(dropped)[-2:] == ["pocket", "telephone"]
+    assert dropped["telephone"] < kept["telephone"]
 
 
 def test_pruned_tables_stay_normalised(planted_documents):
