@@ -137,6 +137,20 @@ def _sum_by_slice(arrays: RDD[np.ndarray], slices: int) -> np.ndarray:
     return np.concatenate(pieces.map_partitions(add).collect())
 
 
+def scattered(spark: SparkSession, items: Iterable[T]) -> Partitions[T]:
+    """One or more of the driver's items, kept on the executors, each in its own partition.
+
+    Broadcasts pass through the driver's disk one by one, where `parallelize` would hold them all.
+    """
+    context = spark.sparkContext
+
+    def fetching(shared: Any) -> RDD[T]:
+        return context.parallelize([0], 1).map(lambda _: shared.value)
+
+    broadcasts = [context.broadcast(item) for item in items]
+    return SparkPartitions(context.union(list(map(fetching, broadcasts)))).cache()
+
+
 def to_frame(spark: SparkSession, tables: Partitions[pa.Table], schema: pa.Schema) -> DataFrame:
     """The rows of Arrow tables as a DataFrame. Tables on the executors stay there."""
 

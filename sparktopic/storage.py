@@ -4,11 +4,12 @@ manifest.json          format number, kind and the size of every other file; wri
 meta.json              settings and other small facts
 NAME.npy               a NumPy array of numbers
 NAME.parquet           an Arrow array, such as words, as one column
+NAME.arrow             one of many large pieces, such as shards, in Arrow's stream format
 metadata/part-00000    what `pyspark.ml` reads to load a stage of a Pipeline
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -40,29 +41,25 @@ def save(
     path: PathLike,
     kind: str,
     meta: Mapping[str, Any],
-    arrays: Mapping[str, np.ndarray | pa.Array],
+    arrays: Mapping[str, np.ndarray | pa.Array] | Iterable[tuple[str, Any]],
     *,
     spark_metadata: Mapping[str, Any],
     overwrite: bool = False,
 ) -> None:
     """Write a folder at `path`: all of it or, after a failure, nothing.
 
-    `kind` is a noun for messages, such as "topic model"; `load` asks for the same one.
+    `kind` is a noun for messages, such as "topic model"; `load` asks for the same one. Pairs of
+    a name and an array, or the `pa.Buffer` of a piece, are written as they come.
     """
-    files: dict[str, Any] = {_META: meta, _SPARK_METADATA: spark_metadata}
-    for name, array in arrays.items():
-        numeric = isinstance(array, np.ndarray)
-        if numeric and array.dtype.kind == "f" and not np.isfinite(array).all():
-            raise InputError(
-                f"The {kind} was not saved, because {name!r} holds NaN or infinity. "
-                "Check the input for such values and the priors for extreme ones, and fit again."
-            )
-        files[f"{name}.npy" if numeric else f"{name}.parquet"] = array
     with filesystems.explained(f"write {path}"):
         place = filesystems.locate(path)
         _check_replaceable(place, overwrite)
         with filesystems.replacing(place, last=_MANIFEST) as folder:
+            files = {_META: meta, _SPARK_METADATA: spark_metadata}
             sizes = {name: _write(folder, name, content) for name, content in files.items()}
+            for name, array in arrays.items() if isinstance(arrays, Mapping) else arrays:
+                file = _file_name(name, array, kind)
+                sizes[file] = _write(folder, file, array)
             _write(folder, _MANIFEST, {_FORMAT_KEY: FORMAT, "kind": kind, "files": sizes})
 
 
@@ -72,10 +69,28 @@ def exists(path: PathLike) -> bool:
         return _manifest(filesystems.locate(path)) is not None
 
 
+def _file_name(name: str, array: Any, kind: str) -> str:
+    if not isinstance(array, np.ndarray):
+        return f"{name}.arrow" if isinstance(array, pa.Buffer) else f"{name}.parquet"
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise InputError(
+            f"The {kind} was not saved, because {name!r} holds NaN or infinity. "
+            "Check the input for such values and the priors for extreme ones, and fit again."
+        )
+    return f"{name}.npy"
+
+
+def saved_kind(path: PathLike) -> str | None:
+    """The `kind` that was saved at `path`, if any."""
+    with filesystems.explained(f"read {path}"):
+        return (_manifest(filesystems.locate(path)) or {}).get("kind")
+
+
 def load(path: PathLike, kind: str, mapped: bool = False) -> tuple[dict[str, Any], dict[str, Any]]:
     """The `meta` and `arrays` that `save` wrote at `path`.
 
-    With `mapped`, NumPy arrays on the local disk are memory-mapped, and read-only.
+    With `mapped`, NumPy arrays on the local disk are memory-mapped, and read-only. A piece is not
+    read: its `Place` stands for it.
     """
     with filesystems.explained(f"read {path}"):
         folder = filesystems.locate(path)
@@ -162,6 +177,8 @@ def _write(folder: Place, name: str, content: Any) -> int:
         with path.open("wb") as file:
             if name.endswith(".npy"):
                 np.save(file, content, allow_pickle=False)
+            elif name.endswith(".arrow"):
+                file.write(content)
             elif name.endswith(".parquet"):
                 pq.write_table(pa.table({Path(name).stem: content}), file, compression="zstd")
             else:
@@ -176,6 +193,8 @@ def _plain(value: Any) -> Any:
 
 
 def _read(folder: Place, name: str, mapped: bool = False) -> Any:
+    if name.endswith(".arrow"):
+        return folder / name
     with (folder / name).reading() as path, path.open("rb") as file:
         if name.endswith(".npy") and mapped and isinstance(folder, filesystems.LocalPlace):
             return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))

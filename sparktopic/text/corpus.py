@@ -10,6 +10,7 @@ import numpy as np
 
 from sparktopic import progress
 from sparktopic.errors import InputError
+from sparktopic.hashing import hash_rows
 from sparktopic.partitions import LocalPartitions, Partitions, local_cores
 from sparktopic.text.blocks import Block
 from sparktopic.text.encoder import Encoder, as_column, pieces
@@ -57,7 +58,6 @@ class Corpus:
         try:
             parts, sizes = measured(parts, tokeniser, local_limit)
             documents, _, tokens, sentences, spellings, _ = sizes
-            cuts = parts.cores if tokens <= local_limit else 1
             progress.report("Choosing the vocabulary")
             repeats = NO_REPEATS
             if settings.drop_repeated:
@@ -66,7 +66,14 @@ class Corpus:
         except BaseException:
             parts.release()
             raise
-        encoder = Encoder(tokeniser, repeats, vocabulary)
+        return cls.encoded(parts, Encoder(tokeniser, repeats, vocabulary), sizes, local_limit)
+
+    @classmethod
+    def encoded(
+        cls, parts: Partitions[Tokenised], encoder: Encoder, sizes: Sizes, local_limit: int
+    ) -> Corpus:
+        """The corpus of `measured` parts, in a vocabulary that is already chosen."""
+        cuts = parts.cores if sizes.tokens <= local_limit else 1
         blocks = parts.map_partitions(
             lambda items: (block for part in items for block in encoder.encode(part).split(cuts))
         )
@@ -100,9 +107,22 @@ def measured(
     return moved, sizes
 
 
+def fingerprint(parts: Partitions[Tokenised]) -> int:
+    """A hash of all documents' words, whatever their order and partitioning."""
+
+    def add_up(items: Iterator[Tokenised]) -> np.ndarray:
+        total = np.zeros(1, np.uint64)
+        for part in items:
+            total += hash_rows(part.sentence_hashes, part.block.document_offsets, 0).sum()
+        return total
+
+    return int(parts.sum(add_up)[0])
+
+
 def _n_bytes(part: Tokenised) -> int:
     block = part.block
     own = 4 * len(block.tokens) + 16 * block.n_sentences + 8 * block.n_documents
+    own += 0 if part.rows is None else part.rows.nbytes
     return own + 40 * len(part.spellings) + (_n_bytes(part.original) if part.original else 0)
 
 

@@ -39,6 +39,7 @@ class Tokenised:
     n_scanned : how many tokens there were before any was dropped
     original : on request, the same documents unstemmed, with their stop words and numbers
     kept_as : int32, with `original`: where each of its spellings is in `spellings`, or -1
+    rows : other columns that travel with the documents, such as their ids
     """
 
     block: Block
@@ -49,6 +50,7 @@ class Tokenised:
     n_scanned: int
     original: Tokenised | None = None
     kept_as: np.ndarray | None = None
+    rows: pa.Table | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""A sharded index, rankers from topics and word sets, and their evaluation."""

@@ -1,0 +1,198 @@
+"""Searching as a few passes over the shards, here or on executors, with the same result.
+
+A pass maps each shard to something of bounded size and merges those. Whatever depends on the whole
+index, such as document frequencies and the documents that give feedback, is merged before use.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from sparktopic.partitions import Partitions
+from sparktopic.search.index import Index
+from sparktopic.search.queries import Queries, Terms
+from sparktopic.search.rankers import Feedback, Ranker, idf
+from sparktopic.search.shard import Shard, Totals
+from sparktopic.search.terms import positions
+
+T = TypeVar("T")
+
+# Scores that are held at a time.
+_CELLS = 1 << 18
+# Of a text's commonest words, this many for each one wanted are weighed by their rarity.
+_CANDIDATES = 10
+_LOW_BITS = (1 << 32) - 1
+
+
+class Passes:
+    """The passes over an index's own shards or, if given, over `distributed` ones."""
+
+    def __init__(self, index: Index, distributed: Partitions[Shard] | None = None) -> None:
+        self._index, self._distributed = index, distributed
+
+    def best(self, queries: Queries, ranker: Ranker, top: int) -> tuple[np.ndarray, np.ndarray]:
+        """Document numbers and float32 scores, (n_queries, at most `top`), best first.
+
+        Ties go to the later id, as in trec_eval. A score of -inf fills a short list.
+        """
+        queries = self.counted(queries, ranker)
+        if feedback := ranker.feedback:
+            numbers, scores = self._best(queries, ranker, feedback.documents)
+            queries = self.counted(self._expanded(queries, numbers, scores, feedback), ranker)
+        return self._best(queries, ranker, top)
+
+    def counted(self, queries: Queries, ranker: Ranker) -> Queries:
+        """The queries with all that `ranker` needs, and without the terms that no document has."""
+        (words, sets), totals = self._with_counts(queries.words, queries.sets)
+        if ranker.model:
+            words = replace(words, phi=self._index.phi(ranker.model, words.keys))
+            sets = replace(sets, phi=self._index.phi(ranker.model, sets.keys))
+            # A model over only some of the sets, as BoWP is, has zeros for the others.
+            sets = sets.keep(sets.phi.any(axis=1)) if ranker.model == "bowp" else sets
+        return Queries(words, sets, totals)
+
+    def rows(self, numbers: np.ndarray, columns: Callable[[Shard, np.ndarray], Any]) -> pa.Table:
+        """The `columns` (a dict of arrays) of the documents with these numbers, in their order."""
+        distinct, places = np.unique(numbers, return_inverse=True)
+        found = self._merged(partial(_rows, numbers=distinct, columns=columns), _joined)
+        tables = [found[first] for first in sorted(found)]
+        return pa.concat_tables(tables).combine_chunks().take(places)
+
+    def number_of(self, document: str) -> int | None:
+        """The number of the document with this id."""
+        number = self._merged(partial(_number_of, document=document), max)
+        return number if number >= 0 else None
+
+    def telling(self, terms: Terms, count: int) -> Terms:
+        """Each query's `count` terms with the most weight × idf, which become their weights."""
+        (terms,), totals = self._with_counts(_heaviest(terms, _CANDIDATES * count))
+        weights = terms.weights * idf(terms.documents, totals.documents)
+        return _heaviest(replace(terms, weights=weights), count)
+
+    def _best(self, queries: Queries, ranker: Ranker, top: int) -> tuple[np.ndarray, np.ndarray]:
+        hits = self._merged(
+            partial(_hits, queries=queries, ranker=ranker, top=top),
+            lambda first, second: _largest(np.hstack([first, second]), top),
+        )
+        hits = np.sort(hits, axis=1)[:, ::-1]
+        return hits & _LOW_BITS, _flipped((hits >> 32).astype(np.int32)).view(np.float32)
+
+    def _expanded(
+        self, queries: Queries, numbers: np.ndarray, scores: np.ndarray, feedback: Feedback
+    ) -> Queries:
+        found = scores > 0
+        if not found.any():
+            return queries
+        texts = self.rows(numbers[found], texts_of)["keys"].combine_chunks()
+        keys, ends = texts.values.to_numpy(), texts.offsets.to_numpy()
+        lengths = np.diff(ends)
+        ratios = scores[found] / np.repeat(scores[:, 0], found.sum(axis=1))
+        weights = ratios.astype(np.float64) ** feedback.sharpness / np.maximum(lengths, 1)
+        offsets = ends[np.append(0, found.sum(axis=1).cumsum())]
+        added = self.telling(Terms(offsets, keys, np.repeat(weights, lengths)), feedback.terms)
+
+        words, kept = queries.words, np.float32(1 - feedback.share)
+        rows = []
+        for own, new in zip(words.spans(), added.spans(), strict=True):
+            old_weights, new_weights = words.weights[own], added.weights[new]
+            scale = feedback.share * old_weights.sum() / max(new_weights.sum(), 1e-30)
+            both = np.concatenate([kept * old_weights, scale * new_weights])
+            rows.append(_summed(np.concatenate([words.keys[own], added.keys[new]]), both))
+        return Queries(Terms.of(rows), replace(queries.sets, weights=kept * queries.sets.weights))
+
+    def _with_counts(self, *groups: Terms) -> tuple[list[Terms], Totals]:
+        keys = np.concatenate([terms.keys for terms in groups])
+        sums = self._merged(partial(_counts, keys=keys), np.add)
+        cuts = np.cumsum([len(terms.keys) for terms in groups])[:-1]
+        counts = np.split(sums[: 2 * len(keys)].reshape(2, -1), cuts, axis=1)
+        counted = [
+            replace(terms, documents=documents, occurrences=occurrences).keep(documents > 0)
+            for terms, (documents, occurrences) in zip(groups, counts, strict=True)
+        ]
+        return counted, Totals(*sums[2 * len(keys) :].tolist())
+
+    def _merged(self, function: Callable[[Shard], T], merge: Callable[[T, T], T]) -> T:
+        if self._distributed is None:
+            return reduce(merge, map(function, self._index.shards))
+
+        def merged(results: Iterator[T]) -> Iterable[T]:
+            return [reduce(merge, results, first) for first in results]
+
+        results = self._distributed.map(function).map_partitions(merged)
+        return results.map(lambda each: (0, each)).shuffle(1).map_partitions(merged).collect()[0]
+
+
+def _counts(shard: Shard, keys: np.ndarray) -> np.ndarray:
+    """int64: each key's documents, each key's occurrences, and the shard's totals."""
+    at = positions(shard.keys, keys)
+    starts, found = shard.postings[1], at >= 0
+    counts = np.zeros((2, len(keys)), np.int64)
+    at = at[found]
+    counts[:, found] = starts[at + 1] - starts[at], shard.occurrences[at]
+    return np.append(counts, shard.totals)
+
+
+def _hits(shard: Shard, queries: Queries, ranker: Ranker, top: int) -> np.ndarray:
+    """int64 (n_queries, at most `top`): a score's bits above its document's number."""
+    numbers = np.arange(shard.first, shard.first + len(shard))
+    step = max(1, _CELLS // len(shard))
+    best = np.empty((len(queries), min(top, len(shard))), np.int64)
+    for start in range(0, len(queries), step):
+        which = slice(start, min(start + step, len(queries)))
+        hits = _flipped(ranker.scores(shard, queries, which).view(np.int32)).astype(np.int64)
+        hits <<= 32
+        hits |= numbers
+        best[which] = _largest(hits, top)
+    return best
+
+
+def _flipped(bits: np.ndarray) -> np.ndarray:
+    """The bits of floats as int32 in the same order, and back."""
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)
+
+
+def _largest(hits: np.ndarray, top: int) -> np.ndarray:
+    if hits.shape[1] > top:
+        hits.partition(-top, axis=1)
+    return hits[:, -top:]
+
+
+def _rows(shard: Shard, numbers: np.ndarray, columns: Any) -> dict[int, pa.Table]:
+    rows = shard.own(numbers)
+    # The first shard always answers, so that there is a table.
+    return {shard.first: pa.table(columns(shard, rows))} if len(rows) or not shard.first else {}
+
+
+def _joined(first: dict[int, pa.Table], second: dict[int, pa.Table]) -> dict[int, pa.Table]:
+    return first | second
+
+
+def _number_of(shard: Shard, document: str) -> int:
+    row = shard.ids.index(document).as_py()
+    return shard.first + row if row >= 0 else -1
+
+
+def texts_of(shard: Shard, rows: np.ndarray) -> dict[str, pa.Array]:
+    """For `Passes.rows`: the `keys` of each document's words, in their order."""
+    texts = shard.texts(rows)
+    keys = shard.keys[texts.values.to_numpy()]
+    return {"keys": pa.LargeListArray.from_arrays(texts.offsets, keys)}
+
+
+def _summed(keys: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    distinct, places = np.unique(keys, return_inverse=True)
+    return distinct, np.bincount(places, weights, len(distinct))
+
+
+def _heaviest(terms: Terms, count: int) -> Terms:
+    """Each query's `count` distinct keys with the most weight in all."""
+    rows = []
+    for own in terms.spans():
+        keys, weights = _summed(terms.keys[own], terms.weights[own])
+        best = np.argsort(-weights, kind="stable")[:count]
+        rows.append((keys[best], weights[best]))
+    return Terms.of(rows)

@@ -1,0 +1,95 @@
+"""Queries as weighted keys."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sparktopic.search.index import Index
+from sparktopic.search.shard import Totals
+from sparktopic.search.terms import Words
+from sparktopic.text.blocks import offsets_of
+
+# In a query with up to this many other words, as in "vitamin D" or "The Who", minor words count.
+_SHORT_QUERY = 2
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The words, or the word sets, of several queries, in CSR form.
+
+    offsets : int64 (n_queries + 1,); keys : uint64; weights : float32
+    documents, occurrences : int64, each key's counts in the whole index, once they are known
+    phi : each key's row of the ranker's model, if it has one
+    """
+
+    offsets: np.ndarray
+    keys: np.ndarray
+    weights: np.ndarray
+    documents: Any = None
+    occurrences: Any = None
+    phi: Any = None
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple[np.ndarray, np.ndarray]]) -> Terms:
+        """From the keys and weights of each of one or more queries."""
+        keys, weights = (np.concatenate(each) for each in zip(*rows, strict=True))
+        lengths = np.array([len(row[0]) for row in rows])
+        return cls(offsets_of(lengths), keys, weights.astype(np.float32))
+
+    @classmethod
+    def none(cls, n_queries: int) -> Terms:
+        return cls(np.zeros(n_queries + 1, np.int64), np.empty(0, np.uint64), np.empty(0, "f4"))
+
+    def spans(self, queries: slice = slice(None)) -> Iterator[slice]:
+        """Where each of `queries` is in the other arrays."""
+        start, stop, _ = queries.indices(len(self))
+        return (slice(*ends) for ends in pairwise(self.offsets[start : stop + 1].tolist()))
+
+    def keep(self, wanted: np.ndarray) -> Terms:
+        """Only the terms where the mask `wanted` is true."""
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+        kept = {name: array[wanted] for name, array in arrays.items() if array is not None}
+        return replace(self, offsets=offsets_of(wanted)[self.offsets], **kept)
+
+
+@dataclass(frozen=True)
+class Queries:
+    """Words stand in the order of the text. `totals` comes with the terms' counts."""
+
+    words: Terms
+    sets: Terms
+    totals: Totals = Totals(0, 0, 0, 0)  # noqa: RUF009 (immutable)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+
+def words_of(index: Index, texts: pa.Array) -> Words:
+    """The words of texts or token lists. Against the user's own tokens, spaces divide a text."""
+    if index.from_tokens and not hasattr(texts.type, "value_type"):
+        texts = pc.utf8_split_whitespace(texts.cast(pa.large_string()))
+    return Words.of(index.tokeniser(texts, original=True))
+
+
+def parse(index: Index, words: Words, with_sets: bool) -> Queries:
+    """A query for each document of `words`."""
+    block = words.block
+    offsets, minor = block.token_offsets, words.minor[block.tokens]
+    is_short = np.diff(offsets_of(~minor)[offsets]) <= _SHORT_QUERY
+    terms = Terms(offsets, words.keys[block.tokens], np.ones(len(minor), np.float32))
+    terms = terms.keep(~minor | np.repeat(is_short, np.diff(offsets)))
+    if not (with_sets and len(index.sets)):
+        return Queries(terms, Terms.none(len(terms)))
+    known = block.without_negatives(index.features(words.keys).astype(np.int32)[block.tokens])
+    starts, sets, counts = index.matcher.count(known, once_per_document=False)
+    return Queries(terms, Terms(starts, sets.astype(np.uint64), counts))

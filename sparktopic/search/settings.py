@@ -1,0 +1,61 @@
+"""What an index holds, and the defaults that follow from a corpus's size."""
+
+import math
+from dataclasses import dataclass
+
+from sparktopic.errors import InputError
+from sparktopic.topics.settings import TopicSettings
+
+_DOCUMENTS_PER_TOPIC = 8
+_USUAL_TOPICS, _MOST_TOPICS = 128, 512
+_MOST_MODELS = 64
+# The ensemble's size for a corpus of up to so many words.
+_MODELS_BY_TOKENS = ((1_000_000, 12), (5_000_000, 6), (math.inf, 3))
+# Averaging gains more from another model than from further passes.
+_PASSES = 8
+_WORD_WEIGHT = 0.9
+
+
+@dataclass(frozen=True)
+class IndexSettings:
+    """None chooses a value from the corpus's size.
+
+    k : the topics of the ensemble's largest models; others have a half and a quarter of them
+    models : how many HTMs the ensemble has
+    paper_rankers : whether to fit what only the rankers plsa, satm and bowp use
+    shard_bytes : about how much text goes into a shard
+    """
+
+    k: int | None = None
+    models: int | None = None
+    paper_rankers: bool = True
+    shard_bytes: float = 32_000_000
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.k is not None:
+            TopicSettings(self.k)
+        if self.models is not None and not 1 <= self.models <= _MOST_MODELS:
+            raise InputError(
+                f"numModels (--models) is {self.models}. Give 1 to {_MOST_MODELS}, or leave it out."
+            )
+        if not 1_000 <= self.shard_bytes <= 256_000_000:
+            raise InputError(
+                f"shardSize (--shard-size) is {self.shard_bytes / 1e6:g}, but it is the megabytes "
+                "of text that one task indexes. Give 0.001 to 256."
+            )
+
+    def ensemble(self, documents: int, tokens: int) -> list[TopicSettings]:
+        """Powers of two keep the E-step to a few compiled widths."""
+        wanted = min(documents / _DOCUMENTS_PER_TOPIC, max(_USUAL_TOPICS, documents**0.5))
+        k = self.k or min(2 ** int(math.log2(max(wanted, 2))), _MOST_TOPICS)
+        count = self.models or next(n for most, n in _MODELS_BY_TOKENS if tokens <= most)
+        return [
+            TopicSettings(
+                k=max(k >> model % 3, min(k, 2)),
+                word_weight=_WORD_WEIGHT,
+                max_iter=_PASSES,
+                seed=self.seed * _MOST_MODELS + model,
+            )
+            for model in range(count)
+        ]
