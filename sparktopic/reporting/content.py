@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from sparktopic import progress
 from sparktopic.reporting import junk, layout, words
 from sparktopic.reporting.masking import shown
+from sparktopic.reporting.rendering import to_json
 from sparktopic.reporting.senses import sense_entries
 from sparktopic.reporting.survey import TYPICAL, Survey
 from sparktopic.topics.fitted import FittedTopics
@@ -24,12 +24,6 @@ _TOPIC_BYTES, _INDEX_BYTES, _SENSE_BYTES = 2_400_000, 1_200_000, 400_000
 _DETAIL = [(20, 12, TYPICAL), (15, 8, 3), (10, 4, 2), (5, 2, 1)]
 _LABEL_LENGTH, _ID_LENGTH, _TITLE_LENGTH, _EXCERPT_LENGTH = 80, 60, 120, 320
 _SIMILAR = 3
-
-
-def to_json(value: Any) -> str:
-    """JSON that is safe inside a `<script>` element."""
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return text.replace("<", "\\u003c")
 
 
 def content(
@@ -57,7 +51,8 @@ def content(
             }
             for topic in range(model.k)
         ]
-        if len(to_json(topics).encode()) <= _TOPIC_BYTES:
+        spare = _TOPIC_BYTES - len(to_json(topics).encode())
+        if spare >= 0:
             break
     listed = np.concatenate([ranking[:, :n_words].ravel() for ranking in rankings])
     senses = None if spaces is None else sense_entries(spaces, model, sense_words)
@@ -66,10 +61,9 @@ def content(
         "empty_documents": survey.n_empty,
         "vocabulary": model.n_words,
         "word_sets": len(model.sets),
-        "map": [layout.WIDTH, layout.HEIGHT],
         "topics": topics,
         "groups": _groups(survey, by),
-        "index": _within(words.index_entries(model, listed), _INDEX_BYTES),
+        "index": _within(words.index_entries(model, listed), _INDEX_BYTES + min(spare, 0)),
         "senses": None if senses is None else _within(senses, _SENSE_BYTES),
     }
 
@@ -122,6 +116,8 @@ def _groups(survey: Survey, by: str | None) -> dict[str, Any] | None:
         return None
     names, named = [*grouping.names, "(other)", "(no value)"], len(grouping.names)
     kept = np.flatnonzero((np.arange(len(names)) < named) | (survey.sizes > 0))
+    if grouping.kind == "category":
+        kept[:named] = np.argsort(-survey.sizes[:named], kind="stable")
     shares = survey.sums[kept] / np.maximum(survey.sizes[kept, None], 1)
     return {
         "column": shown(by, words.WORD_LENGTH),

@@ -3,10 +3,10 @@
 import numpy as np
 
 WIDTH, HEIGHT = 600, 480
-_FILLED = 0.3
+_FILLED = 0.34
 _SMALLEST_RADIUS, _LARGEST_RADIUS = 7.0, 90.0
-_NEIGHBOURS = 6
-_STEPS = 300
+_NEIGHBOURS = 5
+_STEPS = 500
 _MOST_FAMILIES = 6
 
 
@@ -27,7 +27,7 @@ def circles(apart: np.ndarray, shares: np.ndarray) -> np.ndarray:
     radii = np.maximum(radii, min(_SMALLEST_RADIUS, spacing / 4))
     points = _embedded(apart)
     points -= (points.min(axis=0) + points.max(axis=0)) / 2
-    points = box / 2 + 0.8 * box * points / np.maximum(np.ptp(points, axis=0), 1e-12)
+    points = box / 2 + 0.86 * box * points / np.maximum(np.ptp(points, axis=0), 1e-12)
     # The gaps leave room for labels.
     room = np.maximum(radii + spacing / 14, spacing / 3.2)
     return np.column_stack([_separated(points, room, box), radii])
@@ -55,34 +55,45 @@ def _embedded(apart: np.ndarray) -> np.ndarray:
     axes *= np.sign(axes[np.abs(axes).argmax(axis=0), [0, 1]])
     points = axes + 1e-3 * nudge
 
-    # Each topic's kernel falls to 1/e between its nearest neighbour and a farther one.
-    others = apart + np.diag(np.full(k, np.inf))
-    ranked = np.sort(others, axis=1)
-    nearest, farther = ranked[:, [0]], ranked[:, [min(_NEIGHBOURS, k - 1) // 2]]
-    wanted = np.exp((nearest - others) / np.maximum(farther - nearest, 1e-3))
-    wanted /= wanted.sum(axis=1, keepdims=True)
-    wanted = (wanted + wanted.T) / (2 * k)
-    speed = np.zeros_like(points)
+    wanted = _affinities(apart)
+    speed, gains = np.zeros_like(points), np.ones_like(points)
     for step in range(_STEPS):
         near = 1 / (1 + _squared_distances(points))
         np.fill_diagonal(near, 0)
         pull = ((4 if step < _STEPS // 5 else 1) * wanted - near / near.sum()) * near
-        speed = 0.8 * speed + k / 4 * (pull @ points - pull.sum(axis=1, keepdims=True) * points)
+        force = pull @ points - pull.sum(axis=1, keepdims=True) * points
+        gains = np.where(force * speed > 0, gains + 0.2, np.maximum(0.8 * gains, 0.01))
+        speed = 0.8 * speed + k / 2 * gains * force
         points += speed
     return points
 
 
+def _affinities(apart: np.ndarray) -> np.ndarray:
+    """(k, k), summing to one. Bisection gives each topic's kernel about `_NEIGHBOURS` others."""
+    k = len(apart)
+    others = apart**2 + np.diag(np.full(k, np.inf))
+    others -= others.min(axis=1, keepdims=True)
+    log_sharpness = np.full((k, 1), 5.0)
+    for step in 8 / 2.0 ** np.arange(16):
+        weights = np.exp(-np.exp(log_sharpness) * others)
+        weights /= weights.sum(axis=1, keepdims=True)
+        entropy = -(weights * np.log(np.maximum(weights, 1e-300))).sum(axis=1, keepdims=True)
+        log_sharpness += np.where(entropy > np.log(min(_NEIGHBOURS, k / 2)), step, -step)
+    return (weights + weights.T) / (2 * k)
+
+
 def _separated(points: np.ndarray, radii: np.ndarray, box: np.ndarray) -> np.ndarray:
-    """Push overlapping circles apart, within the box."""
+    """Let the circles grow and push each other apart, within the box."""
     margins = np.minimum(radii[:, None], box / 2)
-    for _ in range(_STEPS):
+    for step in range(_STEPS):
+        grown = min(1, 4 * step / _STEPS)
         between = np.sqrt(_squared_distances(points)) + 1e-9
-        overlaps = np.maximum(radii + radii[:, None] - between, 0)
+        overlaps = np.maximum(grown * (radii + radii[:, None]) - between, 0)
         np.fill_diagonal(overlaps, 0)
         push = 0.4 * overlaps / between
         points = points + push.sum(axis=1, keepdims=True) * points - push @ points
         points = points.clip(margins, box - margins)
-        if overlaps.max() < 0.1:
+        if grown == 1 and overlaps.max() < 0.1:
             break
     return points
 

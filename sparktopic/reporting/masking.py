@@ -10,12 +10,12 @@ _CUT_OFF = 100
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u202a-\u202e\ufeff]")
 _AT = r"(?:[@＠]|%40|&\#64;|\ ?[\[(]at[\])]\ ?)"
-_MAIL = re.compile(
-    rf"(?<![\w.+%!=-])[\w.+%!=-]+(?:'[\w.+-]+)?{_AT}(?:[\w-]+\.)*[^\W\d][\w-]*", re.I | re.X
-)
+_HOST = r"(?:(?:[\w-]+\.)*[^\W\d][\w-]*|\d+(?:\.\d+){3})"
+_MAIL = re.compile(rf"(?<![\w.+%!=-])[\w.+%!=-]+(?:'[\w.+-]+)?{_AT}{_HOST}", re.I)
 _CUE = (
-    r"\b(?:tel|tlf|tfno|t[eé]l[eé](?:phone|fono?)|phone|ph|fax|call|dial|mobile?|m[oó]vil|cell"
-    r"|whatsapp|sms)\b(?:\W{1,3}(?:me|us|him|her|them|back|at|on|is|no|number)\b){0,3}[\ .:\#=]{0,4}"
+    r"\b(?:tel|tlf|tfno|t[eé]l[eé](?:phone|fono?)|phone|ph|fax|voice|call|dial|mobile?|m[oó]vil"
+    r"|cell|whatsapp|sms)\b(?:\W{1,3}(?:me|us|him|her|them|back|at|on|is|no|number)\b){0,3}"
+    r"[ .:\#=)]{0,4}"
 )
 _PHONE = re.compile(
     rf"""
@@ -26,14 +26,15 @@ _PHONE = re.compile(
             \d{{4}}[-/.][01]?\d[-/.][0-3]?\d | [0-3]?\d[-/.][0-3]?\d[-/.](?:19|20)\d\d
             | [0-3]\d[-/][0-3]\d[-/]\d\d | \+?\d+\.\d{{1,8}} | (?:19|20)\d\d-(?:19|20)\d\d
         )
-        | \(?(?:\+\ ?|00)[1-9](?:[ .()/-]{{0,3}}\d){{7,14}}          # +44 (0)20 7946 0958
+        | \(?(?:\+\ ?|(?<!\w-)00[1-9])\d(?:[ .()/-]{{0,3}}\d){{7,14}}   # +44 (0)20 7946 0958
         | (?:1[ .-]?)?\((?:\d{{2,3}}|0\d{{3,4}})\)[ -]?\d{{3,5}}[ .-]{{0,3}}\d{{3,4}}
         | (?:1[ .-])?[2-9]\d\d[ ./-]\d{{3}}[ .-]\d{{4}}              # 415-555-0132
-        | 0[1-9](?:[ ./-]?\d){{7,10}}                                # 020 7946 0958
+        | (?<!\w-)0[1-9](?:[ ./-]?\d){{7,10}}                         # 020 7946 0958
         | \d{{3}}-\d{{3,4}}-\d{{4}} | [6-9]\d\d(?:[ .-]\d\d){{3}}    # 912 34 56 78
         | (?<!\w-)[2-9]\d\d-\d\d(?![05]0)\d\d                        # 555-0132, not 500-1000
-        | (?(cue)\(?\d(?:[ .()/-]{{0,2}}\d){{6,14}}|(?!))            # any digits after "call"
+        | (?(cue)\(?\d(?:[ .()/-]{{0,3}}\d){{6,14}}|(?!))            # any digits after "call"
     )
+    (?:/\d{{3}}-\d{{4}})?                                  # a second line
     (?!\d|[.,-]\d)
     """,
     re.I | re.X,
@@ -60,4 +61,4 @@ def shown(text: str, length: int) -> str:
         return masked
     cut = (masked if is_whole else masked[:-_CUT_OFF])[:length]
     at_word = cut.rpartition(" ")[0]
-    return (at_word if len(at_word) > 0.8 * length else cut) + "…"
+    return (at_word if len(at_word) > 0.8 * length else cut).rstrip(".,;: ") + "…"

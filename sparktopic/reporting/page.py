@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
 import html
 import os
 from collections.abc import Sequence
@@ -18,15 +16,14 @@ from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.frames import Frame, column_names, find_column, map_rows
 from sparktopic.readers.columns import column
-from sparktopic.reporting.content import content, to_json
+from sparktopic.reporting.content import content
 from sparktopic.reporting.masking import shown
-from sparktopic.reporting.rendering import asset, render
+from sparktopic.reporting.rendering import page_html
 from sparktopic.reporting.survey import read_piece, survey
 from sparktopic.single_files import check_file, writing
 from sparktopic.topics.fitted import FittedTopics
 from sparktopic.topics.model import TopicModel
 
-_SCRIPTS = ("elements.js", "charts.js", "topic.js", "words.js", "page.js")
 _TITLE_NAMES = ("title", "headline", "subject")
 _TITLE_LENGTH = 120
 _MOST_SENSE_WORDS = 200
@@ -46,8 +43,9 @@ class Report:
 
     def _repr_html_(self) -> str:
         return (
-            f'<iframe title="Topic report" sandbox="allow-scripts" srcdoc="{html.escape(self.html)}"'
-            ' style="width:100%;height:820px;border:1px solid #8884;border-radius:8px"></iframe>'
+            '<iframe title="Topic report" sandbox="allow-scripts" '
+            f'srcdoc="{html.escape(self.html)}" '
+            'style="width:100%;height:820px;border:1px solid #8884;border-radius:8px"></iframe>'
         )
 
     def __repr__(self) -> str:
@@ -79,7 +77,7 @@ def report(
     by : a column of dates, numbers or categories to compare the topics' shares by.
     spaces : topic spaces or their path, to show words' senses.
     senses : words to show the senses of, besides those that the report chooses.
-    documents : whether to show typical documents. Without them the page has no excerpt, title or id.
+    documents : whether to show typical documents: their excerpts, titles and ids.
     titleCol, idCol : by default `title`, `headline` or `subject`, and `id`, if there are such.
     """
     if out is not None:
@@ -97,7 +95,7 @@ def report(
     found = survey(pieces, fitted, names.get("by"), documents)
     data = content(fitted, found, names.get("by"), spaces, senses)
     data |= {"title": shown(title, _TITLE_LENGTH), "with_documents": documents}
-    made = Report(_page(data), data)
+    made = Report(page_html(data), data)
     if out is not None:
         made.save(out, overwrite)
     return made
@@ -184,19 +182,3 @@ def _as_strings(frame: Frame, names: dict[str, str]) -> Frame:
             for role, name in names.items()
         ]
     )
-
-
-def _page(data: dict[str, Any]) -> str:
-    """The policy lets the browser run this one script and style, and load nothing."""
-    style, script = asset("page.css"), "\n".join(map(asset, _SCRIPTS))
-    policy = (
-        f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
-        "img-src data:; base-uri 'none'; form-action 'none'"
-    )
-    return render(
-        "page.html", **data, json=to_json(data), policy=policy, style=style, script=script
-    )
-
-
-def _digest(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

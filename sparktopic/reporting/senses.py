@@ -13,6 +13,7 @@ from sparktopic.topics.fitted import FittedTopics
 
 MOST_WORDS = 200
 _CANDIDATES = 8000
+_COMPARED = 4
 _NEIGHBOURS = 8
 _MOST_SENSES = 6
 _LABEL_LENGTH = 60
@@ -39,7 +40,7 @@ def sense_entries(
                 "label": shown(
                     labels[sense["topics"][0]] if sense["topics"] else sense["label"], _LABEL_LENGTH
                 ),
-                "share": round(sense["share"], 3),
+                "share": round(sense["share"], 5),
                 "neighbours": [shown(each["word"], WORD_LENGTH) for each in sense["neighbours"]],
             }
             for sense in spaces.senses(spelling, top=_NEIGHBOURS, k=group.k)[:_MOST_SENSES]
@@ -53,17 +54,18 @@ def _same_topics(one: FittedTopics, other: FittedTopics) -> bool:
 
 
 def _most_varied(spaces: FittedSpaces, group: TopicGroup) -> list[int]:
-    """Of the model's commonest words, those whose uses in two topics point farthest apart."""
+    """Of the model's commonest words, those with two main topics in which they differ most."""
     ids = spaces.ids(group.model.vocabulary[:_CANDIDATES])
     ids = np.unique(ids[ids >= 0])
-    uses, rows = group.uses(ids), group.rows(ids)
-    shares = uses / np.maximum(uses.sum(axis=1, keepdims=True), 1)
-    # One minus the mean cosine of two uses. Unaligned topics count as having nothing in common.
-    spread = 1 - (shares**2).sum(axis=1)
-    if spaces.aligned:
-        means = np.zeros((len(ids), group.vectors.shape[1]), np.float32)
-        for share, row in zip(shares.T, rows.T, strict=True):
-            means[row >= 0] += share[row >= 0, None] * group.vectors[row[row >= 0]]
-        spread = 1 - (means**2).sum(axis=1)
-    order = np.argsort(-spread, kind="stable")
+    uses = group.uses(ids)
+    main = np.argsort(-uses, axis=1, kind="stable")[:, :_COMPARED]
+    shares = np.take_along_axis(uses / np.maximum(uses.sum(axis=1, keepdims=True), 1), main, axis=1)
+    # Unaligned topics cannot be compared, and count as having nothing in common.
+    cosines = np.eye(main.shape[1])[None]
+    if spaces.aligned and len(group.vectors):
+        rows = np.take_along_axis(group.rows(ids), main, axis=1)
+        vectors = group.vectors[rows].astype(np.float32)
+        cosines = vectors @ vectors.transpose(0, 2, 1)
+    scores = (shares[:, :, None] * shares[:, None] * (1 - cosines) ** 2).max(axis=(1, 2))
+    order = np.argsort(-scores, kind="stable")
     return ids[order[np.count_nonzero(uses, axis=1)[order] > 1][:MOST_WORDS]].tolist()

@@ -1,6 +1,7 @@
 // The map, and the charts of shares by group and over time.
 
 const MOST_LABELS = 48;
+const MARGIN = 12;
 const GROUPS_IN_TOPIC = 7;
 // A share of so few documents is mostly noise, and does not set a chart's scale.
 const FEW_DOCUMENTS = 5;
@@ -11,29 +12,35 @@ function bar(part, whole = 0) {
   return html("span", { class: "bar" }, html("i", { class: "all", style: width(whole) }), html("i", { style: width(part) }));
 }
 
-function drawMap() {
+/** A topic's circle, with its number and, if there are few topics, the start of its label. */
+function spot(topic) {
+  const [x, y, r] = topic.circle;
+  const name = [...topic.label.split(",")[0]];
+  const short = name.length > 12 ? `${name.slice(0, 11).join("")}…` : name.join("");
   const labelled = topics.length <= MOST_LABELS;
-  const circles = byShare.map((topic) => {
-    const [x, y, r] = topic.circle;
-    const name = [...topic.label.split(",")[0]];
-    const short = name.length > 12 ? `${name.slice(0, 11).join("")}…` : name.join("");
-    const inside = labelled && r > Math.max(20, 3.7 * short.length);
-    const size = Math.min(13, (2.9 * r) / Math.max(2.4, `${topic.topic}`.length + 0.6));
-    const attributes = {
-      class: `spot family-${topic.family}${topic.flags.length ? " flagged" : ""}`,
-      "data-topic": topic.topic,
-      transform: `translate(${x} ${y})`,
-      onclick: () => openTopic(topic),
-    };
-    return svg("g", attributes,
-      svg("title", {}, `${topic.topic}: ${topic.label} (${percent(topic.share)})`),
-      svg("circle", { r }),
-      svg("text", { class: "number", y: inside ? -7 : 0, "font-size": size }, `${topic.topic}`),
-      labelled && svg("text", { class: inside ? "" : "outside", y: inside ? 8 : r + 9, "font-size": 12 }, short));
-  });
-  const [width, height] = data.map;
+  const size = labelled ? Math.max(11, Math.min(17, r / 2.3, (2.9 * r) / short.length)) : 0;
+  const digits = Math.min(Math.max(size, 13), (2.9 * r) / Math.max(2.4, `${topic.topic}`.length + 0.6));
+  const inside = labelled && r > 17;
+  const attributes = {
+    class: `spot family-${topic.family}${topic.flags.length ? " flagged" : ""}`,
+    "data-topic": topic.topic,
+    transform: `translate(${x} ${y})`,
+    onclick: () => openTopic(topic),
+  };
+  const fits = inside && 0.6 * size * short.length < 1.9 * r;
+  return svg("g", attributes,
+    svg("title", {}, `${topic.topic}: ${topic.label} (${percent(topic.share)})`),
+    svg("circle", { r }),
+    svg("text", { class: "number", y: inside ? -0.6 * size : 0, "font-size": digits }, `${topic.topic}`),
+    labelled && svg("text", { class: fits ? "" : "outside", y: inside ? 0.6 * size : r + 8, "font-size": size }, short));
+}
+
+function drawMap() {
+  const edge = (axis, side) => side * (MARGIN + Math.max(...topics.map(({ circle }) => side * circle[axis] + circle[2])));
+  const [left, top] = [edge(0, -1), edge(1, -1)];
+  const viewBox = [left, top, edge(0, 1) - left, edge(1, 1) - top].join(" ");
   const label = "Map of the topics. The list of topics has the same content.";
-  put(byId("map"), svg("svg", { viewBox: `-10 -2 ${width + 20} ${height + 14}`, role: "img", "aria-label": label }, circles));
+  put(byId("map"), svg("svg", { viewBox, role: "img", "aria-label": label }, byShare.map(spot)));
 }
 
 const groupTip = (topic, group) =>
@@ -45,13 +52,15 @@ function timeline(topic) {
   const solid = shares.filter((_, group) => groups.sizes[group] >= FEW_DOCUMENTS);
   const top = Math.max(...(solid.length > shares.length / 2 ? solid : shares), topic.mean, 0.001);
   const peak = shares.indexOf(Math.max(...shares));
+  const readout = html("span", {});
   const columns = shares.map((share, group) => {
-    if (!groups.sizes[group]) return html("span", { class: "gap", title: `${groups.names[group]}: no documents` });
-    const style = { height: percent(Math.min(share / top, 1)) };
-    return html("span", { title: groupTip(topic, group) }, html("i", { class: groups.sizes[group] < FEW_DOCUMENTS ? "few" : "", style }));
+    const size = groups.sizes[group];
+    const column = html("i", { class: size < FEW_DOCUMENTS ? "few" : "", style: { height: percent(Math.min(share / top, 1)) } });
+    const onpointerenter = () => put(readout, size ? groupTip(topic, group) : `${groups.names[group]}: no documents`);
+    return html("span", { onpointerenter, onpointerleave: ({ pointerType }) => pointerType === "mouse" && put(readout) }, column);
   });
   return html("div", { class: `timeline family-${topic.family} small muted` },
-    html("div", {}, percent(top)),
+    html("div", { class: "ends" }, html("span", {}, percent(top)), readout),
     html("div", { class: "columns", role: "img", "aria-label": `Highest in ${groupTip(topic, peak)}` },
       columns, html("hr", { style: { bottom: percent(topic.mean / top) } })),
     html("div", { class: "ends" }, html("span", {}, groups.names[0]), html("span", {}, groups.names[groups.named - 1])));

@@ -6,11 +6,11 @@ const data = JSON.parse(byId("data").textContent);
 const { topics, groups } = data;
 const byShare = [...topics].sort((a, b) => b.share - a.share);
 // `matches` maps a topic's id to its part of the word that was searched for.
-const state = { topic: byShare[0], matches: null };
+const state = { topic: byShare.find(({ flags }) => !flags.length) ?? byShare[0], matches: null };
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name === "onclick") node.addEventListener("click", value);
+    if (typeof value === "function") node.addEventListener(name.slice("on".length), value);
     else if (name === "style") Object.entries(value).forEach((pair) => node.style.setProperty(...pair));
     else node.setAttribute(name, value);
   }

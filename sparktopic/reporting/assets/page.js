@@ -29,8 +29,8 @@ function markTopics() {
     row.tabIndex = each === topic ? 0 : -1;
     row.setAttribute("aria-current", each === topic);
   }
-  const dashes = topics.some(({ flags }) => flags.length) ? " Dashed ones are flagged." : "";
-  put(byId("map-caption"), matches ? "Topics that do not match the search are faded." : `Neighbours use similar words, and area shows share.${dashes}`);
+  const dashes = topics.some(({ flags }) => flags.length) ? " Dashed is flagged." : "";
+  put(byId("map-caption"), matches ? "Topics that do not match the search are faded." : `Neighbours use similar words. Area is share.${dashes}`);
 }
 
 function selectTopic(topic) {

@@ -57,7 +57,7 @@ function drawTopic() {
       html("span", { class: "steps" }, step(-1, "previous", "‹"), step(1, "next", "›"))),
     html("div", { class: "facts" },
       fact(percent(topic.share), "of all words"),
-      fact(thousands(topic.main_in), topic.main_in === 1 ? "document has it first" : "documents have it first"),
+      fact(thousands(topic.main_in), topic.main_in === 1 ? "document's main topic" : "documents' main topic"),
       fact(topic.coherence.toFixed(2).replace("-", "−"), "coherence (NPMI)")),
     topic.flags.map((flag) => html("p", { class: "notice" }, explanation(flag))));
   put(byId("topic-side"),

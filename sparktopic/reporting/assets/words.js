@@ -67,8 +67,9 @@ function drawSearch(query) {
   if (!query) return null;
   const key = folded(query);
   const starting = index.filter((entry) => entry.key.startsWith(key)).slice(0, SUGGESTIONS + 1);
-  const whole = byWord.get(query.toLowerCase()) ?? byKey.get(key) ?? byStem.get(key) ?? starting[0];
-  const entries = whole ? [whole] : key.split(/[\s,+]+/).map(entryOf).filter(Boolean);
+  const exact = byWord.get(query.toLowerCase()) ?? byKey.get(key) ?? byStem.get(key) ?? starting[0];
+  const entries = exact ? [exact] : key.split(/[\s,+]+/).map(entryOf).filter(Boolean);
+  const whole = entries.length === 1 && entries[0];
   const parts = partsOf(entries);
   const named = topics.filter((topic) =>
     !parts.has(topic.topic) && (`${topic.topic}` === key || ` ${folded(topic.label)}`.includes(` ${key}`)));
@@ -76,7 +77,7 @@ function drawSearch(query) {
   const others = starting.filter((entry) => entry !== whole);
   const heading = entries.length
     ? [entries.map(({ word }) => `“${word}”`).join(" and "),
-      entries.length === 1 && html("span", { class: "muted small" }, ` ${counted(Math.round(entries[0].uses), "use")}, by topic`)]
+      whole && html("span", { class: "muted small" }, ` ${counted(Math.round(whole.uses), "use")}, by topic`)]
     : named.length || senses ? `“${query}”` : `No topic has “${query}”`;
   put(byId("found"), html("h2", {}, heading),
     !entries.length && !named.length && note("The model leaves out stop words, numbers and rare words. ",
@@ -85,7 +86,8 @@ function drawSearch(query) {
       [...parts].map(([id, part]) => topicLink(topics[id], html("b", {}, percent(part, 0)))),
       named.slice(0, SUGGESTIONS).map((topic) => topicLink(topic))),
     others.length > 0 && html("p", { class: "others small" }, html("span", { class: "muted" }, "Also"), others.map(({ word }) => wordLink(word))),
-    senses && [html("h3", {}, `Senses of “${senses.word}”`), senseCards(senses)]);
+    senses && [html("h3", {}, `Senses of “${senses.word}”`), senseCards(senses)],
+    data.senses && whole && !senses && note(`For its senses, make the report with --senses ${whole.word}.`));
   named.forEach((topic) => parts.set(topic.topic, 0));
   return parts.size ? parts : null;
 }
