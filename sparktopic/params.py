@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import os
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, TypeVar
@@ -11,7 +12,8 @@ import pyspark
 from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
 
-from sparktopic import storage
+from sparktopic import __version__, storage
+from sparktopic.checkpoints import NO_CHECKPOINT, Checkpoint
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 
@@ -24,6 +26,9 @@ _CONVERTERS: dict[Any, Callable[[Any], Any]] = {
     str: TypeConverters.toString,
     list[str]: TypeConverters.toListString,
 }
+
+
+_SAME_RESULT = ("checkpoint", "localLimit", "partitions")
 
 
 def _plain(value: Any) -> Any:
@@ -130,6 +135,10 @@ class FittedStage(Stage):
     _KIND: ClassVar[str]
     fitted: Any
 
+    def _repr_html_(self) -> str | None:
+        """What Jupyter shows."""
+        return self.fitted._repr_html_() if hasattr(self.fitted, "_repr_html_") else None
+
     @classmethod
     def _kind(cls) -> str:
         return cls._KIND
@@ -140,6 +149,24 @@ class FittedStage(Stage):
     @classmethod
     def _from_saved(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> Any:
         return cls(cls._FITTED.from_saved(meta, arrays))  # type: ignore[call-arg]
+
+
+class HasCheckpoint(Stage):
+    """An estimator that can take up its work after a failure."""
+
+    checkpoint = Setting(os.fspath, None, "a folder that keeps finished steps, to resume from")
+
+    def _open_checkpoint(self, documents: Callable[[], Any], **more: Any) -> Checkpoint:
+        """`documents` gives the data's fingerprint. `more` is what else decides the result."""
+        if not self._value("checkpoint"):
+            return NO_CHECKPOINT
+        job = {
+            param.name: self._value(param.name)
+            for param in self.params
+            if param.name not in _SAME_RESULT and not param.name.endswith("Col")
+        }
+        job |= {"the documents": documents(), "sparktopic's version": __version__, **more}
+        return Checkpoint.open(self._value("checkpoint"), job)
 
 
 class _Writer(MLWriter):

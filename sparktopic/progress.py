@@ -24,3 +24,11 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def as_step(stage: str, done: int, total: int | None = None) -> Iterator[None]:
+    """Report one step of `stage`, and nothing of the stages inside it."""
+    report(stage, done, total)
+    with listening(lambda *_: None):
+        yield

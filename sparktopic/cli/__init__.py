@@ -5,7 +5,21 @@ from functools import partial
 
 import typer
 
-from sparktopic.cli import demo, setup, spaces, topics, valence, word_sets
+from sparktopic.cli import (
+    demo,
+    export,
+    language,
+    quality,
+    report,
+    search,
+    setup,
+    spaces,
+    steering,
+    sweep,
+    topics,
+    valence,
+    word_sets,
+)
 from sparktopic.cli.command import as_command
 
 _group = partial(
@@ -13,6 +27,7 @@ _group = partial(
 )
 
 app = _group(help="Word sets and topic models from raw text, on Spark.")
+language_models = _group(help="Fit and apply language models.")
 evaluate = _group(help="Measure how good a model is.")
 
 app.command("setup")(as_command(setup.setup))
@@ -21,13 +36,26 @@ app.command("mine")(as_command(word_sets.mine))
 app.command("fit")(as_command(topics.fit))
 app.command("topics")(as_command(topics.topics))
 app.command("transform")(as_command(topics.transform))
+app.command("sweep")(as_command(sweep.sweep))
+app.command("edit")(as_command(steering.edit))
+app.command("update")(as_command(steering.update))
 app.command("embed")(as_command(spaces.embed))
 app.command("similarity")(as_command(spaces.similarity))
 app.command("neighbours")(as_command(spaces.neighbours))
 app.command("neighbors", hidden=True)(as_command(spaces.neighbours))
 app.command("valence")(as_command(valence.valence))
+app.command("report")(as_command(report.report))
+app.command("export")(as_command(export.export))
+app.command("index")(as_command(search.index))
+app.command("search")(as_command(search.search))
+app.add_typer(language_models, name="language")
+language_models.command("fit")(as_command(language.fit))
+language_models.command("score")(as_command(language.score))
+language_models.command("next")(as_command(language.next_words))
 app.add_typer(evaluate, name="evaluate")
-evaluate.command("topics")(as_command(topics.evaluate))
+evaluate.command("topics")(as_command(quality.evaluate))
+evaluate.command("language")(as_command(language.evaluate))
+evaluate.command("retrieval")(as_command(search.evaluate))
 evaluate.command("similarity")(as_command(spaces.evaluate))
 evaluate.command("valence")(as_command(valence.evaluate))
 

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from sparktopic.cli import spaces, topics, valence, word_sets
+from sparktopic.cli import quality, spaces, topics, valence, word_sets
 from sparktopic.cli.display import Result
+from sparktopic.cli.model_options import ModelOptions
 from sparktopic.cli.options import CorpusOptions, MiningOptions, SparkOptions, TextOptions
 from sparktopic.cli.space_options import SpaceOptions
 
@@ -33,7 +34,7 @@ def demo(
     wiki_spaces = str(out / "wikipedia-spaces")
 
     def fit(source: CorpusOptions, path: str, k: int) -> Result:
-        return topics.fit(source, path, topics.ModelOptions(topics=k), text, mining, cluster, True)
+        return topics.fit(source, path, ModelOptions(topics=str(k)), text, mining, cluster, True)
 
     steps = {
         "mine": (
@@ -45,7 +46,7 @@ def demo(
             "Each story's topics",
             topics.transform(model, news, str(out / "news-topics.csv"), cluster, overwrite=True),
         ),
-        "evaluate": ("The model's scores on those stories", topics.evaluate(model, news, cluster)),
+        "evaluate": ("The model's scores on those stories", quality.evaluate(model, news, cluster)),
         "fit_wikipedia": (
             "Topics of a Wikipedia dump",
             fit(wikipedia, wiki_model, 12),

@@ -20,6 +20,14 @@ _words = partial(typer.Option, rich_help_panel="Words", show_default=False)
 _sets = partial(typer.Option, rich_help_panel="Word sets", show_default=False)
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is at --out.")]
+CheckpointFolder = Annotated[
+    str | None,
+    _spark(metavar="DIR", help="Keep finished steps here, and resume from them after a failure."),
+]
+LocalLimit = Annotated[
+    int | None,
+    _spark(help="Most non-zeros in a step on the driver; 0 for none. Default: 5 million."),
+]
 OutTable = Annotated[
     str,
     typer.Option(metavar="TABLE", help="A .csv or .jsonl file, a .parquet folder or table:NAME."),
@@ -56,10 +64,10 @@ class SparkOptions:
         return session.start(self.master, properties)
 
 
-def start_spark_for(path: str) -> None:
+def start_spark_for(path: str, cluster: SparkOptions | None = None) -> None:
     """Start Spark if `path` is a URI that only Hadoop's file systems can read."""
     if "://" in path and not path.startswith("file:"):
-        SparkOptions().start()
+        (cluster or SparkOptions()).start()
 
 
 @dataclass(frozen=True)
@@ -114,10 +122,7 @@ class TextOptions:
         float | None, _words(help="Most documents with a word, or their share. Default: all.")
     ] = None
     max_vocab: Annotated[int | None, _words(help="Most words to keep. Default: 50,000.")] = None
-    local_limit: Annotated[
-        int | None,
-        _spark(help="Most non-zeros in a step on the driver; 0 for none. Default: 5 million."),
-    ] = None
+    local_limit: LocalLimit = None
 
     def params(self, spark: SparkOptions) -> dict[str, Any]:
         """The estimator's Params."""

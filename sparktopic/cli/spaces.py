@@ -12,6 +12,7 @@ import typer
 from sparktopic import progress
 from sparktopic.cli.display import Result, table
 from sparktopic.cli.options import (
+    CheckpointFolder,
     CorpusOptions,
     Overwrite,
     SparkOptions,
@@ -55,13 +56,14 @@ def embed(
     text: TextOptions,
     cluster: SparkOptions,
     overwrite: Overwrite = False,
+    checkpoint: CheckpointFolder = None,
 ) -> Result:
     """Train a global word2vec space and one for each topic, and save them."""
     from sparktopic import storage
     from sparktopic.embeddings.estimator import TopicWord2Vec
 
     params = text.params(cluster) | options.params(cluster.settings is not None)
-    estimator = TopicWord2Vec(**params, seed=cluster.seed)
+    estimator = TopicWord2Vec(**params, seed=cluster.seed, checkpoint=checkpoint)
     estimator.check()
     spark = cluster.start()
     estimator.setTopicModel(options.model)

@@ -1,7 +1,5 @@
-"""The commands `fit`, `topics`, `transform` and `evaluate topics`."""
+"""The commands `fit`, `topics` and `transform`."""
 
-from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -9,7 +7,9 @@ from rich.table import Table
 
 from sparktopic import progress
 from sparktopic.cli.display import Result, table
+from sparktopic.cli.model_options import ModelOptions
 from sparktopic.cli.options import (
+    CheckpointFolder,
     CorpusOptions,
     MiningOptions,
     OutTable,
@@ -18,90 +18,37 @@ from sparktopic.cli.options import (
     TextOptions,
     start_spark_for,
 )
-from sparktopic.errors import InputError
 
 if TYPE_CHECKING:
     from sparktopic.topics.fitted import FittedTopics
 
-_MODELS = ("htm", "satm", "plsa", "lda")
 _SETS_SHOWN = 3
-_model = partial(typer.Option, rich_help_panel="Topic model", show_default=False)
 
 ModelPath = Annotated[str, typer.Argument(metavar="MODEL", help="A folder that `fit` wrote.")]
-
-
-@dataclass(frozen=True)
-class ModelOptions:
-    model: Annotated[str, _model(help="htm, satm, plsa or lda. Default: htm.")] = "htm"
-    topics: Annotated[int | None, _model(help="The number of topics. Default: 32.")] = None
-    max_iter: Annotated[
-        int | None, _model(help="Most passes over all documents. Default: 100.")
-    ] = None
-    tol: Annotated[
-        float | None, _model(help="Stop when a pass changes perplexity less. Default: by size.")
-    ] = None
-    optimizer: Annotated[
-        str | None, _model(help="online, or em for textbook EM. Default: online.")
-    ] = None
-    alpha: Annotated[
-        float | None, _model(help="The prior on a document's topics; 0 for none. Default: 0.1.")
-    ] = None
-    learn_alpha: Annotated[
-        bool | None, _model(help="Learn an alpha for each topic. Default: yes.")
-    ] = None
-    beta: Annotated[
-        float | None, _model(help="The prior on a topic's words; 0 for none. Default: 0.01.")
-    ] = None
-    word_weight: Annotated[
-        float | None, _model(help="HTM's weight on words, against sets. Default: 0.65.")
-    ] = None
-
-    def estimator(self, params: dict[str, Any], has_settings: bool) -> Any:
-        """The estimator. A settings file may hold options for other models, which are skipped."""
-        from sparktopic.topics import estimators
-
-        if self.model.lower() not in _MODELS:
-            raise InputError(f"--model is {self.model!r}. Choose one of {', '.join(_MODELS)}.")
-        estimator = getattr(estimators, self.model.upper())()
-        params = params | {
-            "k": self.topics,
-            "maxIter": self.max_iter,
-            "tol": self.tol,
-            "optimizer": self.optimizer,
-            "docConcentration": self.alpha,
-            "optimizeDocConcentration": self.learn_alpha,
-            "topicConcentration": self.beta,
-            "wordWeight": self.word_weight,
-        }
-        for name, value in params.items():
-            if estimator.hasParam(name):
-                estimator.setParams(**{name: value})
-            elif value is not None and not has_settings:
-                raise InputError(
-                    f"--model {self.model} has no setting {name}, so that option would do nothing. "
-                    "Leave it out, or choose --model htm."
-                )
-        estimator.check()
-        return estimator
+OutModel = Annotated[str, typer.Option(metavar="MODEL", help="The folder to save the model in.")]
 
 
 def fit(
     source: CorpusOptions,
-    out: Annotated[str, typer.Option(metavar="MODEL", help="The folder to save the model in.")],
+    out: OutModel,
     options: ModelOptions,
     text: TextOptions,
     mining: MiningOptions,
     cluster: SparkOptions,
     overwrite: Overwrite = False,
+    checkpoint: CheckpointFolder = None,
 ) -> Result:
     """Fit a topic model to a corpus, save it, and print its topics."""
     from sparktopic import storage
 
-    params = text.params(cluster) | mining.params() | {"seed": cluster.seed}
-    estimator = options.estimator(params, has_settings=cluster.settings is not None)
+    estimator = options.estimator(text, mining, cluster).setParams(checkpoint=checkpoint)
     spark = cluster.start()
     storage.check_writable(out, overwrite)
-    model = estimator.fit(source.read(spark, cluster.seed))
+    return saved(estimator.fit(source.read(spark, cluster.seed)), out, overwrite)
+
+
+def saved(model: Any, out: str, overwrite: bool) -> Result:
+    """Save a model that has just been trained, and describe it."""
     progress.report("Saving")
     model.save(out, overwrite)
 
@@ -122,8 +69,9 @@ def fit(
         f"{summary.documents:,} documents ({summary.empty_documents:,} with no known word), "
         f"{fitted.n_words:,} words, {len(fitted.sets):,} word sets."
     )
-    saved = f"{ending} after {data['passes']} full passes. Saved the model in {out}."
-    return Result(data, [_topic_table(described), sizes, saved])
+    where = f"{ending} after {data['passes']} full passes. Saved the model in {out}."
+    choice = {"choice": fitted.choice} if fitted.choice else {}
+    return Result(data | choice, [topic_table(described), *choice.values(), sizes, where])
 
 
 def topics(
@@ -131,8 +79,8 @@ def topics(
     top: Annotated[int, typer.Option(help="How many words and word sets to list.")] = 10,
 ) -> Result:
     """Print a model's topics. A local model needs no Spark and no Java."""
-    described = _load(path).describe(top)
-    return Result({"topics": described}, [_topic_table(described)])
+    described = load_topics(path).describe(top)
+    return Result({"topics": described}, [topic_table(described)])
 
 
 def transform(
@@ -151,7 +99,7 @@ def transform(
     from sparktopic.topics.fitted import ASSIGNMENT
 
     spark = cluster.start()
-    model = _load_for_text(path)
+    model = load_for_text(path)
     model.setParams(**{f"{field.name}Col": prefix + field.name for field in ASSIGNMENT})
     check_table(spark, out, overwrite)
     documents = source.read(spark, cluster.seed)
@@ -162,35 +110,21 @@ def transform(
     return Result({"documents": count, "out": out}, [f"Wrote {count:,} documents to {out}."])
 
 
-def evaluate(path: ModelPath, source: CorpusOptions, cluster: SparkOptions) -> Result:
-    """Score a model on a corpus: perplexity, coherence (NPMI) and diversity."""
-    spark = cluster.start()
-    model = _load_for_text(path)
-    scores = model.evaluate(source.read(spark, cluster.seed), cluster.seed, cluster.partitions)
-    rows = [
-        ("perplexity", f"{scores['perplexity']:,.1f}", "of half of each document; lower is better"),
-        ("npmi", f"{scores['npmi']:.3f}", "of the top 10 words, -1 to 1; higher is better"),
-        ("diversity", f"{scores['diversity']:.3f}", "share of distinct words among the top 25"),
-        ("absent words", scores["absent_words"], "top words that the corpus lacks"),
-    ]
-    return Result(scores, [table(["measure", "value", ""], rows)])
-
-
-def _load(path: str) -> "FittedTopics":
+def load_topics(path: str) -> "FittedTopics":
     from sparktopic.topics.fitted import FittedTopics
 
     start_spark_for(path)
     return FittedTopics.load(path)
 
 
-def _load_for_text(path: str) -> Any:
+def load_for_text(path: str) -> Any:
     """The model, with the default columns whichever it was fitted on."""
     from sparktopic.topics.model import TopicModel
 
-    return TopicModel(_load(path))
+    return TopicModel(load_topics(path))
 
 
-def _topic_table(described: list[dict[str, Any]]) -> Table:
+def topic_table(described: list[dict[str, Any]]) -> Table:
     headers = ["topic", "share", "label", "words", "word sets"]
     rows = [
         (

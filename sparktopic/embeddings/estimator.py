@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from functools import partial
@@ -12,6 +13,7 @@ from pyspark.ml import Estimator
 from pyspark.ml.param import TypeConverters
 
 from sparktopic import progress
+from sparktopic.checkpoints import Checkpoint
 from sparktopic.embeddings.model import HasPairColumns, TopicWord2VecModel
 from sparktopic.embeddings.settings import ADAPTED, FROM_SCRATCH, GLOBAL, Schedule, SpaceSettings
 from sparktopic.embeddings.training import fit_spaces
@@ -19,8 +21,8 @@ from sparktopic.embeddings.vector_files import VectorFile
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.frames import Frame, map_column
-from sparktopic.params import Setting
-from sparktopic.text.corpus import Corpus, measured
+from sparktopic.params import HasCheckpoint, Setting
+from sparktopic.text.corpus import Corpus, fingerprint, measured
 from sparktopic.text.params import HasText
 from sparktopic.text.tokeniser import Tokeniser
 from sparktopic.topics.fitted import FittedTopics
@@ -42,7 +44,7 @@ def _topic_counts(value: Any) -> list[int]:
     return sorted(set(TypeConverters.toListInt([value] if np.isscalar(value) else value)))
 
 
-class TopicWord2Vec(Estimator[TopicWord2VecModel], HasText, HasPairColumns):
+class TopicWord2Vec(Estimator[TopicWord2VecModel], HasText, HasPairColumns, HasCheckpoint):
     """One word2vec space for each topic, and a global one.
 
     `topicModel` is a `TopicModel` or the path of one. Its topics and its way of reading text are
@@ -113,6 +115,7 @@ class TopicWord2Vec(Estimator[TopicWord2VecModel], HasText, HasPairColumns):
             self._topic_settings(),
             self._space_settings(),
         )
+        Checkpoint(self._value("checkpoint") or None).check()
         name, limit, given = self._text_column(dataset), self._value("localLimit"), None
         if path := self._value("initialVectors"):
             progress.report("Reading vectors")
@@ -124,6 +127,11 @@ class TopicWord2Vec(Estimator[TopicWord2VecModel], HasText, HasPairColumns):
         progress.report("Tokenising")
         parts = map_column(dataset, name, tokenise, self._value("partitions")).cache()
         try:
+            checkpoint = self._open_checkpoint(
+                partial(fingerprint, parts),
+                topicModel=self._topics and self._topics.fingerprint,
+                initialVectors=given and zlib.crc32(np.ascontiguousarray(given.vectors).data),
+            )
             if self._topics:
                 models = [self._topics]
                 parts, sizes = measured(parts, tokeniser, limit)
@@ -131,10 +139,13 @@ class TopicWord2Vec(Estimator[TopicWord2VecModel], HasText, HasPairColumns):
                 corpus = Corpus.build(parts, tokeniser, text, limit)
                 parts, sizes = corpus.parts, corpus.sizes
                 try:
-                    models = [fit_corpus(corpus, each, None, limit) for each in topics]
+                    models = [
+                        fit_corpus(corpus, each, None, limit, checkpoint.within(f"k{each.k}"))
+                        for each in topics
+                    ]
                 finally:
                     corpus.blocks.release()
-            fitted = fit_spaces(parts, sizes, models, settings, given)
+            fitted = fit_spaces(parts, sizes, models, settings, given, checkpoint)
         finally:
             parts.release()
         return self._copyValues(TopicWord2VecModel(fitted))

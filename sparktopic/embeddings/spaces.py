@@ -275,6 +275,11 @@ class FittedSpaces:
             raise InputError(self.why_unknown(str(word)))
         return found
 
+    def _repr_html_(self) -> str:
+        from sparktopic.reporting.notebook import spaces_html
+
+        return spaces_html(self)
+
     @classmethod
     def load(cls, path: PathLike) -> FittedSpaces:
         """Read saved spaces. On a local path they are memory-mapped."""

@@ -11,6 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from sparktopic import progress
+from sparktopic.checkpoints import NO_CHECKPOINT, Checkpoint
 from sparktopic.embeddings.finishing import Axes, finished
 from sparktopic.embeddings.lines import as_lines, sampled, word_counts
 from sparktopic.embeddings.routing import Routed
@@ -24,6 +25,7 @@ from sparktopic.topics.fitted import FittedTopics
 
 # With fewer words than this, most negatives would be a word's true neighbours.
 _FEWEST_WORDS = 10
+_TOPICS_PER_CORE = 2
 
 
 @dataclass(frozen=True)
@@ -48,22 +50,36 @@ def train_topics(
     sizes: np.ndarray,
     origin: Origin,
     settings: SpaceSettings,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> list[TopicGroup]:
     """Train every topic of every model, largest first. `sizes` has each one's number of words."""
     progress.report("Training the topics' spaces")
     shares = np.minimum(1, (settings.topic_words or np.inf) / np.maximum(sizes, 1))
-    order = np.argsort(-sizes, kind="stable").tolist()
-    deal = partial(_deal, order=order, shares=shares, n_words=origin.n_words, seed=settings.seed)
     train = partial(_train, shares=shares, origin=origin, settings=settings, threads=routed.threads)
-    # Tasks that run as threads of this process set and restore one BLAS limit, in any order.
-    with threadpool_limits(routed.threads):
-        spaces = routed.map_partitions(deal).shuffle(len(sizes)).map_partitions(train)
-
     groups = [_Arrivals(model, origin.dimensions) for model in models]
     places = [(group, topic) for group in groups for topic in range(group.model.k)]
-    for index, space, note in spaces.stream():
+    waiting = []
+    for index in np.argsort(-sizes, kind="stable").tolist():
         group, topic = places[index]
-        group.add(topic, space, note)
+        if saved := checkpoint.load(f"topic{index}"):
+            group.add(topic, Space(**saved[1]) if saved[1] else None, saved[0]["note"])
+        else:
+            waiting.append(index)
+
+    # Spaces reach the driver when their job ends, so a checkpoint needs several jobs.
+    wave = _TOPICS_PER_CORE * routed.cores if checkpoint.path else len(sizes)
+    for start in range(0, len(waiting), wave):
+        order = waiting[start : start + wave]
+        deal = partial(
+            _deal, order=order, shares=shares, n_words=origin.n_words, seed=settings.seed
+        )
+        # Tasks that run as threads of this process set and restore one BLAS limit, in any order.
+        with threadpool_limits(routed.threads):
+            spaces = routed.map_partitions(deal).shuffle(len(order)).map_partitions(train)
+        for index, space, note in spaces.stream():
+            group, topic = places[index]
+            group.add(topic, space, note)
+            checkpoint.save(f"topic{index}", {"note": note}, vars(space) if space else {})
     return [group.finish() for group in groups]
 
 

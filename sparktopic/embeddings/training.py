@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sparktopic import progress
+from sparktopic.checkpoints import NO_CHECKPOINT, Checkpoint
 from sparktopic.embeddings.finishing import Axes, finished
 from sparktopic.embeddings.global_space import train_global
 from sparktopic.embeddings.routing import Routed, count_routed, route
@@ -31,6 +32,7 @@ def fit_spaces(
     models: Sequence[FittedTopics],
     settings: SpaceSettings,
     given: VectorFile | None = None,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> FittedSpaces:
     """Train on cached parts that have their original sentences, and release them.
 
@@ -49,7 +51,9 @@ def fit_spaces(
         totals = routed.sum(partial(count_routed, n_words=len(words), n_topics=n_topics))
         parts.release()
         counts, topic_sizes = np.split(totals, [len(words)])
-        return _train(routed, words, counts, models, topic_sizes, settings, given, sizes.documents)
+        return _train(
+            routed, words, counts, models, topic_sizes, settings, given, sizes.documents, checkpoint
+        )
     finally:
         routed.release()
 
@@ -63,6 +67,7 @@ def _train(
     settings: SpaceSettings,
     given: VectorFile | None,
     documents: int,
+    checkpoint: Checkpoint,
 ) -> FittedSpaces:
     tokens = int(counts.sum())
     share = min(1.0, (settings.global_words or np.inf) / tokens)
@@ -82,15 +87,19 @@ def _train(
     else:
         start = Weights.random(n_words, settings.dimensions, settings.seed)
         movable = np.ones(n_words, bool)
-    weights = train_global(routed, n_words, share, start, movable, settings)
+    if saved := checkpoint.load("global"):
+        weights = Weights(**saved[1])
+    else:
+        weights = train_global(routed, n_words, share, start, movable, settings)
+        checkpoint.save("global", {}, vars(weights))
 
     axes = Axes.of(weights) if settings.combine and not given else None
     family = families(words, tokeniser)
     vectors = finished(weights, axes, family, counts)
     adapted_from = weights.take(np.arange(n_words)).astype(np.float16) if settings.adapt else None
-    del weights, start
+    del weights, start, saved
     origin = Origin(n_words, vectors.shape[1], adapted_from, axes, family)
-    groups = train_topics(routed, models, topic_sizes, origin, settings)
+    groups = train_topics(routed, models, topic_sizes, origin, settings, checkpoint)
     summary = {
         "documents": documents,
         "tokens": tokens,

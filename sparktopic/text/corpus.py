@@ -113,7 +113,8 @@ def fingerprint(parts: Partitions[Tokenised]) -> int:
     def add_up(items: Iterator[Tokenised]) -> np.ndarray:
         total = np.zeros(1, np.uint64)
         for part in items:
-            total += hash_rows(part.sentence_hashes, part.block.document_offsets, 0).sum()
+            whole = part.original or part
+            total += hash_rows(whole.sentence_hashes, whole.block.document_offsets, 0).sum()
         return total
 
     return int(parts.sum(add_up)[0])

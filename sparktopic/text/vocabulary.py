@@ -52,22 +52,57 @@ def choose_vocabulary(
     n_spellings: int,
 ) -> Vocabulary:
     """The commonest terms within the limits on document frequency, outside repeated sentences."""
-    low, high = _document_limits(settings, n_documents)
+    limits = _document_limits(settings, n_documents)
+    chosen, frequencies = _within(parts, repeats, limits, settings.max_vocab, n_spellings)
+    if not len(chosen):
+        raise InputError(_why_none(frequencies, *limits))
+    return chosen
+
+
+def extend_vocabulary(
+    known: Vocabulary,
+    most: int,
+    parts: Partitions[Tokenised],
+    repeats: np.ndarray,
+    settings: TextSettings,
+    n_documents: int,
+    n_spellings: int,
+) -> Vocabulary:
+    """The `known` terms, then at `most` so many of the commonest others within the limits."""
+    limits = _document_limits(settings, n_documents)
+    found, _ = _within(parts, repeats, limits, len(known) + most, n_spellings)
+    new = np.flatnonzero(known.ids(found.terms) < 0)[:most]
+    return Vocabulary(
+        pa.concat_arrays([known.terms, found.terms.take(new)]),
+        pa.concat_arrays([known.words, found.words.take(new)]),
+    )
+
+
+def default_min_df(n_documents: int) -> int:
+    return 1 if n_documents < 100 else 2 if n_documents < 2000 else 5
+
+
+def _within(
+    parts: Partitions[Tokenised],
+    repeats: np.ndarray,
+    limits: tuple[int, int],
+    size: int,
+    n_spellings: int,
+) -> tuple[Vocabulary, np.ndarray]:
+    """The commonest terms, which may be none, and the document frequencies that occur."""
     shards = count_shards(n_spellings, parts.cores)
     counts = parts.map_partitions(partial(_count, repeats=repeats, shards=shards)).shuffle(shards)
-    choose = partial(_choose, low=low, high=high, size=settings.max_vocab)
+    choose = partial(_choose, low=limits[0], high=limits[1], size=size)
     tables, frequencies = zip(*counts.map_partitions(choose).collect(), strict=True)
-    chosen = _commonest(pa.concat_tables(tables), settings.max_vocab)
-    if not len(chosen):
-        raise InputError(_why_none(np.concatenate(frequencies), low, high))
+    chosen = _commonest(pa.concat_tables(tables), size)
     terms, words = (chosen[name].combine_chunks().cast(pa.large_string()) for name in _KEYS)
-    return Vocabulary(terms, words)
+    return Vocabulary(terms, words), np.concatenate(frequencies)
 
 
 def _document_limits(settings: TextSettings, n_documents: int) -> tuple[int, int]:
     low, high = settings.min_df, settings.max_df
     if low is None:
-        low = 1 if n_documents < 100 else 2 if n_documents < 2000 else 5
+        low = default_min_df(n_documents)
     # Rounding first keeps a share such as 0.07 of 100 documents at 7.
     return (
         math.ceil(round(low * n_documents if low < 1 else low, 6)),

@@ -1,5 +1,9 @@
 """The four topic models as `pyspark.ml` estimators. They differ in features and priors only."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from typing import Any, ClassVar
 
@@ -7,18 +11,23 @@ import numpy as np
 from pyspark.ml import Estimator
 from pyspark.ml.param import TypeConverters
 
+from sparktopic.checkpoints import Checkpoint
 from sparktopic.errors import InputError
 from sparktopic.frames import Frame, map_column
 from sparktopic.mining.estimator import HasMining
 from sparktopic.mining.miner import MiningSettings
-from sparktopic.params import Setting
+from sparktopic.params import HasCheckpoint, Setting
+from sparktopic.text.corpus import fingerprint
 from sparktopic.text.params import HasText
 from sparktopic.topics.counts import count_vectors
-from sparktopic.topics.fitted import FittedTopics
 from sparktopic.topics.model import HasTopicColumns, TopicModel
+from sparktopic.topics.recommendation import Sweep
+from sparktopic.topics.seeds import as_seed_words, fewest_topics
 from sparktopic.topics.settings import TopicSettings
-from sparktopic.topics.training import encoder_of, fit_corpus, fit_counts
+from sparktopic.topics.sweeping import checked_counts, sweep_features
+from sparktopic.topics.training import Features, encoder_of
 
+AUTO = "auto"
 _DEFAULT = TopicSettings()
 
 
@@ -26,8 +35,21 @@ def _one_or_more(value: Any) -> list[float]:
     return TypeConverters.toListFloat([value] if np.isscalar(value) else value)
 
 
-class _TopicEstimator(Estimator[TopicModel], HasText, HasTopicColumns):
-    k = Setting(int, _DEFAULT.k, "the number of topics, a whole number")
+def _topic_count(value: Any) -> int | list[int] | str:
+    if isinstance(value, str) and value.lower() == AUTO:
+        return AUTO
+    return TypeConverters.toInt(value) if np.isscalar(value) else TypeConverters.toListInt(value)
+
+
+class _TopicEstimator(Estimator[TopicModel], HasText, HasTopicColumns, HasCheckpoint):
+    k = Setting(
+        _topic_count,
+        _DEFAULT.k,
+        "the number of topics, a list of numbers to try, or 'auto'",
+    )
+    seedWords = Setting(
+        as_seed_words, [], "a dict from names or ids of topics to lists of words that steer them"
+    )
     maxIter = Setting(int, _DEFAULT.max_iter, "the most passes over all documents, a whole number")
     tol = Setting(
         float, _DEFAULT.tol, "the change in log-likelihood per token below which fitting stops"
@@ -46,38 +68,88 @@ class _TopicEstimator(Estimator[TopicModel], HasText, HasTopicColumns):
         self._topic_settings()
         self._mining()
 
+    def sweep(self, dataset: Frame) -> Sweep:
+        """Compare the numbers of topics in `k`, if it is a list, or else a ladder of them."""
+        chooser = self if isinstance(self._value("k"), list) else self.copy({self.k: AUTO})
+        with chooser._features(dataset) as (features, _):
+            return chooser._sweep(features)
+
     def _fit(self, dataset: Frame) -> TopicModel:
-        text, topics, mining = self._text_settings(), self._topic_settings(), self._mining()
-        features = self._features_column(dataset)
-        if features:
-            model = TopicModel(self._fit_vectors(dataset, features, topics))
-            return self._copyValues(model).setParams(featuresCol=features)
-        corpus = self._corpus(dataset, text)
+        settings, text, choice = self._topic_settings(), self._text_settings(), {"reason": ""}
+        with self._features(dataset) as (features, checkpoint):
+            if not isinstance(self._value("k"), int):
+                choice = self._choice(features, checkpoint)
+                settings = replace(settings, k=int(choice["best"]))
+            fitted = features.fit(settings, self._value("localLimit"), checkpoint)
+        most = text.max_df if text.max_df <= 1 else min(text.max_df / fitted.summary.documents, 1)
+        filters = {"max_df": most, "drop_repeated": text.drop_repeated}
+        model = self._copyValues(
+            TopicModel(replace(fitted, filters=filters, choice=choice["reason"]))
+        )
+        column = self._features_column(dataset)
+        return model.setParams(featuresCol=column) if column else model
+
+    def _choice(self, features: Features, checkpoint: Checkpoint) -> dict[str, Any]:
+        if saved := checkpoint.load("choice"):
+            return saved[0]
+        found = self._sweep(features)
+        choice = {"best": found.best, "reason": found.reason}
+        checkpoint.save("choice", choice, {})
+        return choice
+
+    def _sweep(self, features: Features) -> Sweep:
+        counts = None if self._value("k") == AUTO else self._value("k")
+        return sweep_features(features, self._topic_settings(), counts, self._value("localLimit"))
+
+    @contextmanager
+    def _features(self, dataset: Frame) -> Iterator[tuple[Features, Checkpoint]]:
+        self.check()
+        Checkpoint(self._value("checkpoint") or None).check()
+        model = type(self).__name__
+        if column := self._features_column(dataset):
+            with self._vector_features(dataset, column) as features:
+                yield features, self._open_checkpoint(features.fingerprint, model=model)
+            return
+        corpus = self._corpus(dataset, self._text_settings())
         try:
-            fitted = fit_corpus(corpus, topics, mining, self._value("localLimit"))
+            checkpoint = self._open_checkpoint(partial(fingerprint, corpus.parts), model=model)
+            with Features.of(corpus, self._mining(), checkpoint) as features:
+                yield features, checkpoint
         finally:
             corpus.release()
-        return self._copyValues(TopicModel(fitted))
 
     def _topic_settings(self) -> TopicSettings:
         names = {
-            "k": "k",
             "max_iter": "maxIter",
             "tol": "tol",
             "optimizer": "optimizer",
             "seed": "seed",
+            "seed_words": "seedWords",
             "alpha": "docConcentration",
             "beta": "topicConcentration",
             "learn_alpha": "optimizeDocConcentration",
             "word_weight": "wordWeight",
         }
         given = {name: self._value(param) for name, param in names.items() if self.hasParam(param)}
-        return TopicSettings(**given, **self._FIXED)
+        k = self._value("k")
+        if isinstance(k, int):
+            return TopicSettings(k, **given, **self._FIXED)
+        if len(given.get("alpha", ())) > 1:
+            raise InputError(
+                "docConcentration has a value for each topic, but their number is yet to be "
+                "chosen. Give one value."
+            )
+        settings = TopicSettings(fewest_topics(given["seed_words"]), **given, **self._FIXED)
+        if k == AUTO:
+            return settings
+        # Each count is checked against the other settings; the largest decides the memory.
+        return [replace(settings, k=count) for count in checked_counts(k)][-1]
 
     def _mining(self) -> MiningSettings | None:
         return self._mining_settings() if isinstance(self, HasMining) else None
 
-    def _fit_vectors(self, dataset: Frame, name: str, settings: TopicSettings) -> FittedTopics:
+    @contextmanager
+    def _vector_features(self, dataset: Frame, name: str) -> Iterator[Features]:
         if not self.hasParam("vocabulary"):
             raise InputError(
                 f"{type(self).__name__} mines word sets from sentences, which count vectors do "
@@ -88,7 +160,7 @@ class _TopicEstimator(Estimator[TopicModel], HasText, HasTopicColumns):
         try:
             seen = counted.map_partitions(lambda items: {n for _, sizes in items for n in sizes})
             words = self._vector_words(sorted(set(seen.collect())))
-            return fit_counts(data, encoder_of(words), settings, self._value("localLimit"))
+            yield Features(data, encoder_of(words))
         finally:
             counted.release()
 
@@ -143,3 +215,26 @@ class HTM(_HasPriors, HasMining):
     """Topics over words and word sets, with one mixture for each document."""
 
     wordWeight = Setting(float, 0.65, "λ, the words' share of the objective, from 0 to 1")
+
+
+MODELS: dict[str, type[_TopicEstimator]] = {"htm": HTM, "satm": SATM, "plsa": PLSA, "lda": LDA}
+
+
+def estimator_named(model: str) -> _TopicEstimator:
+    if model.lower() not in MODELS:
+        raise InputError(f"model (--model) is {model!r}. Choose one of {', '.join(MODELS)}.")
+    return MODELS[model.lower()]()
+
+
+def sweep(
+    dataset: Frame,
+    k: Sequence[int] | str = AUTO,
+    model: str | _TopicEstimator = "htm",
+    **params: Any,
+) -> Sweep:
+    """Fit and score several numbers of topics, and recommend one.
+
+    `model` is a model's name or an estimator, and `params` are set on it.
+    """
+    estimator = estimator_named(model) if isinstance(model, str) else model.copy()
+    return estimator.setParams(k=[k] if isinstance(k, int) else k, **params).sweep(dataset)

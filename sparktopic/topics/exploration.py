@@ -79,9 +79,12 @@ class Exploration:
         totals, settings = self.totals, self.settings
         many, words = surplus_topics(settings.k), totals.counts[: totals.n_words]
         counts = random_counts(words * sample_share(totals), many, settings.seed)
-        seeds.plant(counts, self.sample)
         weights = seeds.stressed(word_reliability(totals))
         state = State(counts, settings.first_alpha(many), weights, len(words), settings, seeds)
+        if len(seeds.words):
+            state.prior = np.zeros_like(counts)
+            state.prior[:, : settings.k] = seeds.evidence(self.sample, words, settings.k)
+            counts[:, seeds.topics] *= 0.01
         self.settle(state, EXPLORING_STEPS)
         return state
 
@@ -97,6 +100,7 @@ class Exploration:
             if settings.learn_alpha
             else settings.first_alpha(k),
             settings=settings,
+            prior=None if state.prior is None else padded(state.prior[:, :k]),
         )
         self.settle(merged, steps)
         return merged

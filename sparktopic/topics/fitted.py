@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
@@ -58,7 +59,7 @@ class FittedTopics:
     weights : float32 (n_words + n_sets,), how much a feature counts towards a document's mixture
     shared_use : float64 (k, k), how much the same documents use two topics
     names : what people have called some topics, in place of their labels
-    most_documents : maxDF as a share, for the words that an update adds
+    filters : the `TextSettings` that also apply to the words that an update adds
     choice : why k was chosen, if a sweep chose it
     """
 
@@ -73,7 +74,7 @@ class FittedTopics:
     sets_once_per_document: bool = True
     names: Mapping[int, str] = field(default_factory=dict)
     seeds: Seeds = NO_SEEDS
-    most_documents: float = 1.0
+    filters: Mapping[str, Any] = field(default_factory=dict)
     choice: str = ""
 
     @property
@@ -88,6 +89,13 @@ class FittedTopics:
     def vocabulary(self) -> list[str]:
         """The words, each in its commonest spelling."""
         return self.encoder.vocabulary.words.to_pylist()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the topics, and of how they read text."""
+        digest = hashlib.sha256(np.ascontiguousarray(self.counts).data)
+        digest.update(repr((self.beta, self.encoder.tokeniser, self.vocabulary)).encode())
+        return digest.hexdigest()[:32]
 
     def word_probabilities(self) -> np.ndarray:
         """float64 (n_words, k): p(word | topic)."""
@@ -185,6 +193,11 @@ class FittedTopics:
     def _matcher(self) -> Matcher | None:
         return Matcher(self.sets) if len(self.sets) else None
 
+    def _repr_html_(self) -> str:
+        from sparktopic.reporting.notebook import topics_html
+
+        return topics_html(self)
+
     def __getstate__(self) -> dict[str, Any]:
         """Executors get the labels, and derive the other cached values."""
         state = {each.name: getattr(self, each.name) for each in fields(self)}
@@ -205,7 +218,7 @@ class FittedTopics:
             "summary": asdict(self.summary),
             "names": dict(self.names),
             "seeds": self.seeds.to_saved(),
-            "most_documents": self.most_documents,
+            "filters": dict(self.filters),
             "choice": self.choice,
         }
         arrays |= self.sets.to_saved()
@@ -225,6 +238,6 @@ class FittedTopics:
             meta["sets_once_per_document"],
             {int(topic): name for topic, name in meta.get("names", {}).items()},
             Seeds.from_saved(meta["seeds"]) if "seeds" in meta else NO_SEEDS,
-            meta.get("most_documents", 1.0),
+            meta.get("filters", {}),
             meta.get("choice", ""),
         )

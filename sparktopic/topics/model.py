@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,14 @@ from pyspark.ml.linalg import DenseMatrix, DenseVector
 from pyspark.sql import DataFrame, SparkSession
 
 from sparktopic.errors import InputError
-from sparktopic.frames import Frame, add_columns, column_names, find_column
+from sparktopic.frames import Frame, add_columns, column_names, find_column, map_column
 from sparktopic.params import FittedStage, Setting
-from sparktopic.text.params import HasInputCol
-from sparktopic.topics import provenance, quality, scoring
+from sparktopic.text.params import HasInputCol, HasText
+from sparktopic.topics import editing, provenance, quality, scoring, updating
 from sparktopic.topics.fitted import ASSIGNMENT, KIND, FittedTopics, Summary
+from sparktopic.topics.training import Features
+
+_UPDATE = updating.UpdateSettings()
 
 
 class HasTopicColumns(HasInputCol):
@@ -76,6 +80,44 @@ class TopicModel(Model, HasTopicColumns, FittedStage):  # type: ignore[type-arg]
         """Perplexity by document completion, coherence and diversity; see docs/quality.md."""
         name = self._input(dataset)
         return scoring.evaluate(self.fitted, dataset, name, seed, partitions, top, exactWindows)
+
+    def rename(self, names: Mapping[editing.Topic, str]) -> TopicModel:
+        """A new model in which these topics, given by id or label, have these names."""
+        return self._with(editing.renamed(self.fitted, names))
+
+    def merge(self, groups: Iterable[Iterable[editing.Topic]]) -> TopicModel:
+        """A new model with each group as one topic, in its first's place. Later ids move down."""
+        return self._with(editing.merged(self.fitted, groups))
+
+    def update(
+        self,
+        dataset: Frame,
+        *,
+        addTopics: int = _UPDATE.add_topics,
+        memory: float = _UPDATE.memory,
+        minDF: float | None = _UPDATE.min_df,
+        maxNewWords: int = _UPDATE.max_new_words,
+        maxIter: int = _UPDATE.max_iter,
+        seed: int = _UPDATE.seed,
+        partitions: int | None = None,
+        localLimit: int = HasText.localLimit.default,
+    ) -> TopicModel:
+        """A new model that has also learned from `dataset`. Topics and words keep their ids."""
+        settings = updating.UpdateSettings(addTopics, memory, minDF, maxNewWords, maxIter, seed)
+        fitted, name = self.fitted, self._input(dataset)
+        settings.topic_settings(fitted)
+        if not self._features_column(dataset):
+            parts = map_column(dataset, name, fitted.encoder.tokeniser, partitions)
+            return self._with(updating.update_from_text(fitted, parts, settings, localLimit))
+        data = map_column(dataset, name, fitted.count, partitions).cache()
+        try:
+            features = Features(data, fitted.encoder, fitted.sets, fitted.sets_once_per_document)
+            return self._with(updating.update(fitted, features, settings, localLimit))
+        finally:
+            data.release()
+
+    def _with(self, fitted: FittedTopics) -> TopicModel:
+        return self._copyValues(TopicModel(fitted))
 
     def getK(self) -> int:
         return self.fitted.k

@@ -9,7 +9,7 @@ from sparktopic.checkpoints import NO_CHECKPOINT, Checkpoint
 from sparktopic.partitions import Partitions
 from sparktopic.topics.counts import Counts
 from sparktopic.topics.estep import UNIT, padded
-from sparktopic.topics.exploration import Exploration
+from sparktopic.topics.exploration import Exploration, sample_share
 from sparktopic.topics.mstep import Estimate, blend, has_settled
 from sparktopic.topics.seeds import Seeds
 from sparktopic.topics.settings import TopicSettings
@@ -33,7 +33,9 @@ def fit_online(
         together, alpha, weights = arrays["shared_use"], arrays["alpha"], arrays["weights"]
         state = State(padded(arrays["counts"]), alpha, weights, totals.n_words, settings, seeds)
         state.objectives = meta["objectives"]
-        state.latest = padded(arrays["latest"]) if state.objectives else None
+        state.latest, state.prior = (
+            padded(arrays[name]) if name in arrays else None for name in ("latest", "prior")
+        )
         progress.report(f"Resuming after {len(state.objectives)} full passes")
     else:
         with Exploration.of(data, totals, settings, local_limit) as exploration:
@@ -50,23 +52,32 @@ def over_all_features(
     """The start of the full passes, from what the search `found`, which is left as it is."""
     n_words = totals.n_words
     weights = totals.feature_weights(settings.word_weight)
-    more = len(weights) - n_words
-    state = replace(
-        found,
-        counts=np.pad(found.counts, ((0, more), (0, 0))),
-        weights=np.pad(found.weights, (0, more)),
-        objectives=[],
-    )
-    if more:
-        # One pass in which sets have no weight gives each the topics of the documents it is in.
-        progress.report("Placing word sets")
-        expected = state.e_step(data, Batch()).expected
-        blend(state.counts[n_words:], 0.0, expected[n_words:], 1 / UNIT)
+    state = with_sets(data, found, len(weights))
     if settings.has_alpha:
         weights[:n_words] *= found.weights
         weights[n_words:] *= set_reliability(totals)
+    if state.prior is not None:
+        state.prior /= np.float32(sample_share(totals))
     alpha = found.alpha if settings.has_alpha else np.zeros(settings.k)
     return replace(state, alpha=alpha, weights=weights, settings=settings)
+
+
+def with_sets(data: Partitions[Counts], found: State, n_features: int) -> State:
+    """A new state in which each set has no weight, and the topics of the documents it is in."""
+    n_words = found.n_words
+    rows = (0, n_features - n_words), (0, 0)
+    state = replace(
+        found,
+        counts=np.pad(found.counts, rows),
+        weights=np.pad(found.weights, rows[0]),
+        prior=None if found.prior is None else np.pad(found.prior, rows),
+        objectives=[],
+    )
+    if n_features > n_words:
+        progress.report("Placing word sets")
+        expected = state.e_step(data, Batch()).expected
+        blend(state.counts[n_words:], 0.0, expected[n_words:], 1 / UNIT)
+    return state
 
 
 def finish(
@@ -85,7 +96,7 @@ def finish(
 
 def _keep(checkpoint: Checkpoint, state: State, together: np.ndarray) -> None:
     arrays = {"alpha": state.alpha, "weights": state.weights, "shared_use": together}
-    for name, counts in ("counts", state.counts), ("latest", state.latest):
+    for name, counts in ("counts", state.counts), ("latest", state.latest), ("prior", state.prior):
         if counts is not None:
             arrays[name] = counts[:, : len(state.alpha)]
     checkpoint.save(_STEP, {"objectives": state.objectives}, arrays)

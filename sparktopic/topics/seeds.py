@@ -20,9 +20,13 @@ from sparktopic.topics.counts import Counts
 SeedWords = Sequence[tuple[str, Sequence[str]]]
 
 # After each step, a seed word keeps this fraction of its counts in the other topics.
-_ELSEWHERE = 0.1
+_ELSEWHERE = 0.5
 # A seed word counts this many times towards a document's mixture.
-_STRESS = 3.0
+_STRESS = 8.0
+# A document with this many mentions of a topic's seeds is surely about it.
+_MENTIONS = 4
+# The weight of the evidence if all topics are seeded, and must cover the corpus, and if none is.
+_LOOSE, _FIRM = 0.3, 20.0
 
 
 def as_seed_words(value: Any) -> list[tuple[str, list[str]]]:
@@ -39,6 +43,11 @@ def as_seed_words(value: Any) -> list[tuple[str, list[str]]]:
 def _named(entry: Any) -> Any:
     is_pair = not isinstance(entry, str) and len(entry) == 2 and not isinstance(entry[1], str)
     return entry if is_pair else ("", entry)
+
+
+def fewest_topics(seed_words: SeedWords) -> int:
+    """The least k, from 2, that has a place for every entry."""
+    return max([2, len(seed_words), *(int(name) + 1 for name, _ in seed_words if name.isdecimal())])
 
 
 def seeded_ids(seed_words: SeedWords, k: int) -> list[int]:
@@ -99,31 +108,34 @@ class Seeds:
     def from_saved(cls, saved: Mapping[str, Any]) -> Seeds:
         return cls(np.array(saved["words"], np.int64), np.array(saved["topics"], np.int64))
 
-    def plant(self, counts: np.ndarray, sample: Partitions[Counts]) -> None:
-        """Start each seeded column of `counts` as the documents that hold its words."""
-        if not len(self.words):
-            return
+    def evidence(self, sample: Partitions[Counts], totals: np.ndarray, k: int) -> np.ndarray:
+        """float32 (n_words, k): the words that documents with each topic's seeds have more of.
+
+        `totals` has each word's count in the corpus. As pseudo-counts, the result starts the seeded
+        topics and keeps them from drifting to other subjects.
+        """
         from scipy.sparse import csr_array
 
-        n_words = len(counts)
         topics, columns = np.unique(self.topics, return_inverse=True)
-        shape = n_words, len(topics)
+        shape = len(totals), len(topics)
         belongs = csr_array((np.ones(len(columns)), (self.words, columns)), shape)
 
         def add_up(blocks: Iterator[Counts]) -> np.ndarray:
             sums = np.zeros(shape)
             for block in blocks:
-                held = csr_array(
-                    (np.ones(len(block.ids)), block.ids, block.indptr), (len(block), n_words)
-                )
-                # A document with two of a topic's words is far better evidence than two with one.
-                sums += (held.T @ (held @ belongs).power(3)).toarray()
+                values = np.rint(block.values, dtype=np.float64)
+                counts = csr_array((values, block.ids, block.indptr), (len(block), shape[0]))
+                hits = counts @ belongs
+                hits.data = np.minimum(hits.data, _MENTIONS) ** 2
+                # Whole numbers, which add up exactly in any order.
+                sums += (counts.sqrt().ceil().T @ hits).toarray()
             return sums
 
-        sums = sample.sum(add_up)
-        sums *= counts[:, topics].sum(axis=0) / np.maximum(sums.sum(axis=0), 1)
-        counts[:, topics] = 0.1 * counts[:, topics] + 0.9 * sums
-        self.pull(counts)
+        sums = sample.sum(add_up) / _MENTIONS**2
+        excess = np.maximum(sums - np.outer(totals / totals.sum(), sums.sum(axis=0)), 0)
+        evidence = np.zeros((len(totals), k), np.float32)
+        evidence[:, topics] = (_LOOSE + _FIRM * (1 - len(topics) / k) ** 2) * excess
+        return evidence
 
     def pull(self, counts: np.ndarray) -> None:
         """Move most of each seed word's counts to its own topics, in place."""

@@ -31,7 +31,7 @@ class State:
     """Matrices are padded float32 (n_features, width), and `weights` covers their rows.
 
     counts : the expected counts that the next step reads
-    earlier : those of documents that an earlier fit saw, which steps add to and never change
+    prior : fixed pseudo-counts besides β, from an earlier fit or from seed words
     latest, objectives : the last full pass's own counts, and each pass's objective
     """
 
@@ -41,7 +41,7 @@ class State:
     n_words: int
     settings: TopicSettings
     seeds: Seeds = NO_SEEDS
-    earlier: np.ndarray | None = None
+    prior: np.ndarray | None = None
     latest: np.ndarray | None = None
     objectives: list[float] = field(default_factory=list)
 
@@ -97,7 +97,7 @@ class State:
             self.alpha = np.clip(self.alpha * factors, *_ALPHA_RANGE)
 
     def _view(self) -> tuple[Parameters, Inference]:
-        counts = self.counts if self.earlier is None else self.counts + self.earlier
+        counts = self.counts if self.prior is None else self.counts + self.prior
         phi = topics_of(counts, self.n_words, len(self.alpha), self.settings.beta)
         inference = _WITH_PRIOR if self.settings.has_alpha else _WITHOUT_PRIOR
         return Parameters(phi, self.alpha, self.weights), inference

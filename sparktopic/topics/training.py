@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -79,6 +79,14 @@ class Features:
         finally:
             data.release()
 
+    def fingerprint(self) -> int:
+        """A hash of all documents' counts, whatever their order and partitioning."""
+
+        def add_up(blocks: Iterator[Counts]) -> np.ndarray:
+            return np.array([block.keys.sum() for block in blocks], np.uint64).sum(keepdims=True)
+
+        return int(self.data.sum(add_up)[0])
+
     def fit(
         self, settings: TopicSettings, local_limit: int, checkpoint: Checkpoint = NO_CHECKPOINT
     ) -> FittedTopics:
@@ -135,7 +143,7 @@ class Features:
             summary,
             self.sets_once_per_document,
             names=seeds.names,
-            seeds=replace(seeds, names={}),
+            seeds=seeds,
         )
 
 
