@@ -17,14 +17,13 @@ class Estimate:
     """What EM returns.
 
     counts : float32 (n_features, n_topics), expected counts, without the prior
-    alpha, weights : as in `estep.Parameters`
+    alpha : as in `estep.Parameters`
     shared_use : as `statistics.shared_use` gives it
     objectives : the objective per token at the start of each full pass
     """
 
     counts: np.ndarray
     alpha: np.ndarray
-    weights: np.ndarray
     shared_use: np.ndarray
     objectives: list[float]
     converged: bool

@@ -91,7 +91,7 @@ def finish(
     tolerance = state.settings.tolerance(totals.word_nonzeros)
     counts = state.converge(data, tolerance, lambda: _keep(checkpoint, state, together))
     converged = has_settled(state.objectives, tolerance)
-    return Estimate(counts, state.alpha, state.weights, together, state.objectives, converged)
+    return Estimate(counts, state.alpha, together, state.objectives, converged)
 
 
 def _keep(checkpoint: Checkpoint, state: State, together: np.ndarray) -> None:

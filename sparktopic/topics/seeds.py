@@ -145,7 +145,7 @@ class Seeds:
         counts[self.words, self.topics] += moved[rows]
 
     def stressed(self, weights: np.ndarray) -> np.ndarray:
-        """The words' `weights`, with more on the seeds."""
+        """Features' `weights`, with more on the seeds."""
         stressed = weights.copy()
         stressed[self.words] *= _STRESS
         return stressed

@@ -51,7 +51,7 @@ def fit_textbook(
         carried.release()
     together = shared_use(data, Batch(), parameters, Inference(iterations=10))
     converged = has_settled(objectives, tolerance)
-    return Estimate(counts[:, :k], alpha, weights, together, objectives, converged)
+    return Estimate(counts[:, :k], alpha, together, objectives, converged)
 
 
 def _start(block: Counts, parameters: Parameters) -> _Carried:

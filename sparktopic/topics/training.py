@@ -138,7 +138,8 @@ class Features:
             np.ascontiguousarray(estimate.counts),
             estimate.alpha,
             settings.beta,
-            estimate.weights,
+            # Training's stress on common features would put many documents in general topics.
+            seeds.stressed(totals.feature_weights(settings.word_weight)),
             estimate.shared_use,
             summary,
             self.sets_once_per_document,

@@ -114,18 +114,18 @@ def update(
     is_old[: fitted.n_words] = is_old[n_words : n_words + len(fitted.sets)] = True
     earlier = padded(np.zeros((len(is_old), settings.k), np.float32))
     earlier[is_old, : fitted.k] = update.memory * fitted.counts
-    weights = _weights(fitted, totals.counts, is_old, n_words)
+    weights = _weights(fitted, is_old, n_words)
 
     counts = np.zeros_like(earlier[:n_words])
     if added:
         start = random_counts(totals.counts[:n_words] * share, added, settings.seed)
         counts[:, fitted.k : settings.k] = start[:, :added]
     # SATM gives words no weight, but the search reads nothing else.
-    searched = weights[:n_words] / weights[:n_words].mean() if weights[0] else np.ones(n_words)
+    searched = fitted.seeds.stressed(np.ones(n_words, np.float32))
     state = State(
         counts,
         settings.first_alpha(settings.k),
-        searched.astype(np.float32),
+        searched,
         n_words,
         settings,
         fitted.seeds,
@@ -147,6 +147,7 @@ def update(
         new,
         counts=new.counts + earlier[:, : settings.k],
         summary=replace(new.summary, **sums),
+        weights=weights,
         names=fitted.names,
         filters=fitted.filters,
     )
@@ -164,18 +165,11 @@ def _more_sets(fitted: FittedTopics, corpus: Corpus) -> WordSets:
     return WordSets.concatenate([old, in_reading_order(found.take(chosen), corpus.blocks)])
 
 
-def _weights(
-    fitted: FittedTopics, counts: np.ndarray, is_old: np.ndarray, n_words: int
-) -> np.ndarray:
-    """Old features keep their weights. A new word or set takes that of old ones as frequent."""
-    weights, sizes = np.zeros(len(counts), np.float32), counts.copy()
+def _weights(fitted: FittedTopics, is_old: np.ndarray, n_words: int) -> np.ndarray:
+    """Old features keep their weights, and a new word or set gets the usual one of its kind."""
+    weights = np.zeros(len(is_old), np.float32)
     weights[is_old] = fitted.weights
-    sizes[is_old] = fitted.counts.sum(axis=1)
-    levels = np.log2(1 + sizes).astype(int)
     for kind in slice(n_words), slice(n_words, None):
-        old, level, weight = is_old[kind], levels[kind], weights[kind]
-        if not old.all():
-            known = np.unique(level[old])
-            typical = [np.median(weight[old & (level == each)]) for each in known]
-            weight[~old] = np.interp(level[~old], known, typical)
+        if not is_old[kind].all():
+            weights[kind][~is_old[kind]] = np.median(weights[kind][is_old[kind]])
     return weights

@@ -115,3 +115,11 @@ def test_many_topics_tiny_priors_and_a_huge_document_stay_finite():
     np.testing.assert_allclose(model.topicsMatrix().toArray().sum(axis=0), 1)
     assert model.infer(frame.text).sum() == pytest.approx(1)
     assert np.isfinite(model.summary.objectives).all()
+
+
+def test_in_new_text_a_rare_word_counts_as_much_as_a_common_one():
+    planted = plant()
+    model = st.LDA(k=3).fit(planted.frame())
+    common, rare = planted.words[0], planted.words[39]
+    mixture = model.infer([" ".join([common] * 40 + [rare] * 40)])[0]
+    np.testing.assert_allclose(np.sort(mixture)[1:], 0.5, atol=0.01)
