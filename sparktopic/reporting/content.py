@@ -75,8 +75,8 @@ def _overview(
     apart = layout.distances(word_counts)
     circles = layout.circles(apart, np.array([each["share"] for each in described]))
     families = layout.families(circles)
-    reasons = junk.reasons(word_counts, survey.coherence, survey.sums.sum(axis=0))
-    means = survey.sums.sum(axis=0) / survey.sizes.sum()
+    sums, n = survey.sums.sum(axis=0), survey.sizes.sum()
+    reasons = junk.reasons(word_counts, survey.coherence, sums, survey.present / n)
     nearest = np.argsort(apart, axis=1, kind="stable")[:, : _SIMILAR + 1].tolist()
     return [
         {
@@ -86,7 +86,7 @@ def _overview(
             "flags": [flag for flag in (each["flag"], reasons[topic]) if flag],
             "coherence": round(float(survey.coherence[topic]), 3),
             "main_in": int(survey.main[topic]),
-            "mean": round(float(means[topic]), 5),
+            "mean": round(float(sums[topic] / n), 5),
             "circle": circles[topic].round(1).tolist(),
             "family": int(families[topic]),
             "similar": [other for other in nearest[topic] if other != topic][:_SIMILAR],

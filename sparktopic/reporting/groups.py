@@ -85,7 +85,9 @@ def choose_grouping(sample: pa.Array, name: str, fewest: int = 1) -> Grouping:
     if not len(sample):
         return replace(_categories(sample, fewest), note=f"The column “{name}” has no values.")
     readers: list[Reader] = [partial(values.dates, day_first=first) for first in (True, False)]
-    readers += [values.years, values.unix_times] if _TIME_NAME.search(name) else [values.years]
+    readers.append(values.years)
+    if _TIME_NAME.search(name):
+        readers += [values.unix_times, values.spreadsheet_days]
     readings = [read(sample) for read in readers]
     readable = [np.mean(~np.isnat(times)) for times in readings]
     best = int(np.argmax(readable))

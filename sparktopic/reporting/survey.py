@@ -76,12 +76,14 @@ class Survey:
     sizes : int64 (n_groups,), documents with a known word
     sums : float64 (n_groups, k), their mixtures added up
     main : int64 (k,), the documents whose likeliest topic each one is
+    present : int64 (k,), the documents that give each topic at least a tenth
     """
 
     n_empty: int
     sizes: np.ndarray
     sums: np.ndarray
     main: np.ndarray
+    present: np.ndarray
     coherence: np.ndarray
     typical: pd.DataFrame
     grouping: Grouping | None
@@ -134,7 +136,7 @@ def survey(
             grouping = choose_grouping(sample, by, 1 if with_documents else _FEWEST_IN_GROUP)
         progress.report("Adding up")
         totals = _totals(pieces, model.k, grouping)
-        sizes, n_empty = totals[:-1, -1], int(totals[-1, -1])
+        sizes, n_empty = totals[:-2, -1], int(totals[-1, -1])
         if not sizes.sum():
             raise InputError(
                 f"None of the corpus's {n_empty:,} documents has a word that the model knows. "
@@ -145,24 +147,25 @@ def survey(
         scores = quality.coherence(pieces.map(lambda each: each.words), top_words, model.n_words)
     finally:
         pieces.release()
-    sums, main = totals[:-1, :-1] / _ONE, totals[-1, :-1]
-    return Survey(n_empty, sizes, sums, main, scores.npmi, picks[0].typical, grouping)
+    sums, (present, main) = totals[:-2, :-1] / _ONE, totals[-2:, :-1]
+    return Survey(n_empty, sizes, sums, main, present, scores.npmi, picks[0].typical, grouping)
 
 
 def _totals(pieces: Partitions[Piece], k: int, grouping: Grouping | None) -> np.ndarray:
-    """int64: a row of mixtures and documents for each group, then main topics and empties."""
+    """int64: each group's mixtures and size, then `present`, then `main` and `n_empty`."""
     from scipy.sparse import csr_array
 
     n_groups = len(grouping) if grouping else 1
 
     def add_up(items: Iterator[Piece]) -> np.ndarray:
-        totals = np.zeros((n_groups + 1, k + 1), np.int64)
+        totals = np.zeros((n_groups + 2, k + 1), np.int64)
         for piece in items:
             n = len(piece.main)
             groups = grouping(piece.values) if grouping else np.zeros(n, np.int64)
             members = csr_array((np.ones(n, np.int64), (groups, np.arange(n))), (n_groups, n))
-            totals[:-1, :-1] += members @ piece.mixtures
-            totals[:-1, -1] += np.bincount(groups, minlength=n_groups)
+            totals[:-2, :-1] += members @ piece.mixtures
+            totals[:-2, -1] += np.bincount(groups, minlength=n_groups)
+            totals[-2, :-1] += (piece.mixtures >= _LEAST_SHARE * _ONE).sum(axis=0)
             totals[-1] += np.append(np.bincount(piece.main, minlength=k), piece.n_empty)
         return totals
 

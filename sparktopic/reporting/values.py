@@ -6,6 +6,8 @@ import pyarrow.compute as pc
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NUMBER = r"^[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?$"
+_CURRENCY = r"^[$€£¥] ?| ?[$€£¥%]$"
+_THOUSANDS = r"^[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?$"
 _NAME = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +)?"
 _CLOCK = r"(?:(?:t|,? +)(?P<hour>\d\d?):\d\d[\d:.]* ?(?P<half>[ap]m)?.*|z)?"
@@ -25,11 +27,15 @@ _DAY_FIRST = rf"{_DAY}[-/]{_MONTH}[-/]{_YEAR}{_CLOCK}"
 _MONTH_FIRST = rf"{_MONTH}[-/]{_DAY}[-/]{_YEAR}{_CLOCK}"
 # Two digits are a year from 1969 to 2068, as in POSIX.
 _FIRST_SHORT_YEAR = 69
+_SPREADSHEET_1970 = 25_569
 _HOURS = "datetime64[h]"
 
 
 def numbers(strings: pa.Array) -> np.ndarray:
-    """float64: the value of each plain decimal number."""
+    """float64: the value of each decimal number, which may have a currency sign and thousands."""
+    strings = pc.replace_substring_regex(pc.replace_substring(strings, "−", "-"), _CURRENCY, "")
+    has_commas = pc.match_substring_regex(strings, _THOUSANDS)
+    strings = pc.if_else(has_commas, pc.replace_substring(strings, ",", ""), strings)
     plain = pc.if_else(pc.match_substring_regex(strings, _NUMBER), strings, None)
     return plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
@@ -57,6 +63,12 @@ def unix_times(strings: pa.Array) -> np.ndarray:
     values = numbers(strings)
     seconds = np.where(values >= 1e11, values / 1000, values)
     return _times(seconds, (seconds >= 1e8) & (seconds < 4e9), "s")
+
+
+def spreadsheet_days(strings: pa.Array) -> np.ndarray:
+    """datetime64[h]: days as spreadsheets count them, for the years 1982 to 2064."""
+    days = numbers(strings)
+    return _times((days - _SPREADSHEET_1970) * 24, (days >= 30_000) & (days < 60_000), "h")
 
 
 def _times(steps: np.ndarray, valid: np.ndarray, unit: str) -> np.ndarray:

@@ -161,12 +161,21 @@ def test_relevance_follows_its_definition(ticket_model):
 
 
 def test_junk_is_incoherent_or_general_and_needs_evidence():
-    own = np.kron(np.eye(7), np.ones((10, 1))) * 100
-    like_all = np.full((70, 2), 20)
-    npmi = np.array([0.3, 0.3, 0.3, 0.05, -0.1, -0.1, 0.05, 0.3, 0.3])
-    documents = np.array([50, 50, 50, 50, 50, 3, 50, 50, 50])
-    found = junk.reasons(np.column_stack([own[:, :6], like_all, own[:, 6]]), npmi, documents)
-    assert found == ["", "", "", "", junk.INCOHERENT, "", junk.GENERAL, "", ""]
+    own, broad = np.kron(np.eye(12), np.full((10, 1), 100)).T, np.full(120, 20)
+    cases = [
+        (own[0], -0.1, 50, 0.1, junk.INCOHERENT),
+        (own[1], -0.1, 3, 0.1, ""),
+        (broad, 0.05, 50, 0.8, junk.GENERAL),
+        (broad, 0.3, 50, 0.8, ""),
+        (broad, 0.05, 50, 0.2, ""),
+        (own[2], 0.05, 50, 0.8, ""),
+        *[(counts, 0.3, 50, 0.1, "") for counts in own[3:]],
+    ]
+    counts, npmi, documents, reach, expected = map(np.array, zip(*cases, strict=True))
+    assert junk.reasons(counts.T, npmi, documents, reach) == expected.tolist()
+    of_short_texts = np.array([-0.2, -0.2, -0.25, -0.6])
+    found = junk.reasons(own[:4].T, of_short_texts, documents[-4:], reach[-4:])
+    assert found == ["", "", "", junk.INCOHERENT]
 
 
 @pytest.mark.parametrize("k", [1, 2, 3, 40])
@@ -200,6 +209,7 @@ def test_200_topics_with_the_longest_of_everything_stay_under_5_mb(
         0,
         np.ones(len(grouping), int),
         sums,
+        np.ones(k, int),
         np.ones(k, int),
         np.zeros(k),
         typical.assign(id=long, title=long, text=long),

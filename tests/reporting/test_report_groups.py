@@ -93,6 +93,11 @@ def test_day_and_month_are_not_guessed():
 
 def test_few_numbers_are_in_order_of_size():
     assert grouped(["10", "9", "9.0", "-1"])[0].names == ["-1", "9", "10"]
+    assert grouped(["$1,200.50", "−7", "15 %"])[0].names == ["-7", "15", "1,200.5"]
+
+
+def test_a_spreadsheets_day_numbers():
+    assert grouped(["45316", "45318"], "Date")[1] == ["2024-01-25", "2024-01-27"]
 
 
 @pytest.mark.parametrize("zeros", [0, 5000, 100_000])

@@ -7,7 +7,7 @@ function explanation(flag) {
   if (original) return [html("b", {}, "Duplicate."), " It has much the same words or documents as ", topicLink(topics[original])];
   if (flag === "unused") return [html("b", {}, "Unused."), " Almost no text is about it, so fewer topics may do."];
   if (flag === "junk: incoherent") return [html("b", {}, "Likely junk."), " Its top words seldom occur in the same documents."];
-  if (flag === "junk: general words") return [html("b", {}, "Likely junk."), " Its words are much like those of the rest of the corpus."];
+  if (flag === "junk: general words") return [html("b", {}, "Likely junk."), " Most documents have some of it, and its words are much like the whole corpus's."];
   return flag;
 }
 
