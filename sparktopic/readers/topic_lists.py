@@ -15,6 +15,7 @@ _TOPIC_NAMES = ("topic", "topicid", "id", "name", "label")
 _LIST_NAMES = ("words", "topwords", "keywords", "representation", "terms", "word", "term")
 _NUMBERED_NAME = re.compile(r"(word|term)\d+")
 _ROWS_ABOVE_HEADER = 10
+_SHORT_HEADER = 3
 _MOST_BYTES = 20 << 20
 # What comes before a line's words: a name and a colon, or numbers such as an id and a weight.
 _LINE_START = re.compile(
@@ -56,7 +57,10 @@ def _from_table(path: PathLike, lines: list[str]) -> list[list[str]] | None:
         names = list(map(name_key, header))
         topic = next((names.index(name) for name in _TOPIC_NAMES if name in names), None)
         columns = [index for index, name in enumerate(names) if _NUMBERED_NAME.fullmatch(name)]
-        if not columns and topic is not None:
+        # A topic's own words may be "topic" and "word", but no number stands below them.
+        below = "".join(cell for _, row in rows[place + 1 :][:1] for cell in row[topic:][:1])
+        is_header = len(header) <= _SHORT_HEADER or below.lstrip("-").isdecimal()
+        if not columns and topic is not None and is_header:
             columns = [names.index(name) for name in _LIST_NAMES if name in names][:1]
         if not columns:
             continue

@@ -41,3 +41,9 @@ def test_a_file_that_is_not_topics_is_explained(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=message):
         read_topic_lists(tmp_path / name)
+
+
+def test_a_topic_about_words_is_not_taken_for_a_header(tmp_path):
+    lines = ["topic,model,word,corpus", "oil,price,barrel,crude"]
+    (tmp_path / "topics.csv").write_text("\n".join(lines))
+    assert read_topic_lists(tmp_path / "topics.csv") == [line.split(",") for line in lines]
