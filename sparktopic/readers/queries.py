@@ -85,7 +85,9 @@ def _without_header(path: PathLike, lines: list[str]) -> Sheet:
     sheet = parse_sheet(path, lambda rows: parse_table(rows, "\t;,", header=False), lines)
     if set(map(name_key, sheet.cells.iloc[0])) & set(_TEXT_NAMES):
         return Sheet(sheet.source, sheet.cells.iloc[0].tolist(), sheet.cells.iloc[1:])
-    has_ids = len(sheet.columns) == 2 and not sheet.cells[0].str.contains(" ").any()
+    # A comma may be part of a query, and a tab is not.
+    is_divided = any("\t" in line for line in lines) or not sheet.cells[0].str.contains(" ").any()
+    has_ids = len(sheet.columns) == 2 and is_divided and not sheet.is_numeric(1)
     if len(sheet.columns) > 1 and not has_ids:
         raise InputError(
             f"It is not clear which column of {sheet.source!r} holds the queries. Add a header "

@@ -14,7 +14,6 @@ from sparktopic.errors import InputError
 from sparktopic.mining.matching import Matcher
 from sparktopic.mining.miner import MiningSettings, mine
 from sparktopic.mining.ordering import in_reading_order
-from sparktopic.partitions import Partitions
 from sparktopic.search.factors import fit_factors
 from sparktopic.search.index import Index
 from sparktopic.search.settings import IndexSettings

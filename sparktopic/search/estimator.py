@@ -69,11 +69,9 @@ class SearchIndex(Estimator[SearchIndexModel], HasText, HasMining, HasHits):
     @contextmanager
     def _building(self, dataset: Frame) -> Iterator[Index]:
         self.check()
-        text, settings, limit = (
-            self._text_settings(),
-            self._index_settings(),
-            self._value("localLimit"),
-        )
+        # Rare words help topics to rank, and vocabSize still bounds the models.
+        text, settings = self._text_settings(minDF=1), self._index_settings()
+        limit = self._value("localLimit")
         tokeniser = Tokeniser.from_settings(text)
         dataset, names = self._columns(dataset)
         progress.report("Tokenising")

@@ -8,9 +8,8 @@ from pyspark.sql import SparkSession
 from sparktopic import progress, session
 from sparktopic.cluster import SparkPartitions, scattered
 from sparktopic.errors import InputError
-from sparktopic.filesystems import has_hadoop
+from sparktopic.filesystems import escape_glob, has_hadoop
 from sparktopic.partitions import Partitions
-from sparktopic.readers.store import escape_glob
 from sparktopic.search.index import Index, RemoteShards
 from sparktopic.search.shard import Shard
 

@@ -18,6 +18,7 @@ from sparktopic.search.queries import Queries, Terms
 from sparktopic.search.rankers import Feedback, Ranker, idf
 from sparktopic.search.shard import Shard, Totals
 from sparktopic.search.terms import positions
+from sparktopic.text.blocks import offsets_of
 
 T = TypeVar("T")
 
@@ -39,13 +40,12 @@ class Passes:
 
         Ties go to the later id, as in trec_eval. A score of -inf fills a short list.
         """
-        queries = self.counted(queries, ranker)
-        if feedback := ranker.feedback:
-            numbers, scores = self._best(queries, ranker, feedback.documents)
-            queries = self.counted(self._expanded(queries, numbers, scores, feedback), ranker)
+        queries = self._counted(queries, ranker)
+        if ranker.feedback:
+            queries = self._with_feedback(queries, ranker, ranker.feedback)
         return self._best(queries, ranker, top)
 
-    def counted(self, queries: Queries, ranker: Ranker) -> Queries:
+    def _counted(self, queries: Queries, ranker: Ranker) -> Queries:
         """The queries with all that `ranker` needs, and without the terms that no document has."""
         (words, sets), totals = self._with_counts(queries.words, queries.sets)
         if ranker.model:
@@ -71,7 +71,9 @@ class Passes:
         """Each query's `count` terms with the most weight × idf, which become their weights."""
         (terms,), totals = self._with_counts(_heaviest(terms, _CANDIDATES * count))
         weights = terms.weights * idf(terms.documents, totals.documents)
-        return _heaviest(replace(terms, weights=weights), count)
+        query = np.repeat(np.arange(len(terms)), np.diff(terms.offsets))
+        ranks = np.lexsort((-weights, query)).argsort() - terms.offsets[query]
+        return replace(terms, weights=weights).keep(ranks < count)
 
     def _best(self, queries: Queries, ranker: Ranker, top: int) -> tuple[np.ndarray, np.ndarray]:
         hits = self._merged(
@@ -81,28 +83,34 @@ class Passes:
         hits = np.sort(hits, axis=1)[:, ::-1]
         return hits & _LOW_BITS, _flipped((hits >> 32).astype(np.int32)).view(np.float32)
 
-    def _expanded(
-        self, queries: Queries, numbers: np.ndarray, scores: np.ndarray, feedback: Feedback
-    ) -> Queries:
+    def _with_feedback(self, queries: Queries, ranker: Ranker, feedback: Feedback) -> Queries:
+        numbers, scores = self._best(queries, ranker, feedback.documents)
         found = scores > 0
         if not found.any():
             return queries
-        texts = self.rows(numbers[found], texts_of)["keys"].combine_chunks()
-        keys, ends = texts.values.to_numpy(), texts.offsets.to_numpy()
-        lengths = np.diff(ends)
-        ratios = scores[found] / np.repeat(scores[:, 0], found.sum(axis=1))
-        weights = ratios.astype(np.float64) ** feedback.sharpness / np.maximum(lengths, 1)
-        offsets = ends[np.append(0, found.sum(axis=1).cumsum())]
-        added = self.telling(Terms(offsets, keys, np.repeat(weights, lengths)), feedback.terms)
+        model = ranker.model if feedback.topic_weight else None
+        rows = self.rows(numbers[found], partial(texts_of, model=model))
+        query = np.nonzero(found)[0]
+        best = scores[query, 0].astype(np.float64)
+        trust = (scores[found] / best) ** feedback.sharpness
+        trust /= np.bincount(query, trust)[query]
 
-        words, kept = queries.words, np.float32(1 - feedback.share)
-        rows = []
-        for own, new in zip(words.spans(), added.spans(), strict=True):
-            old_weights, new_weights = words.weights[own], added.weights[new]
-            scale = feedback.share * old_weights.sum() / max(new_weights.sum(), 1e-30)
-            both = np.concatenate([kept * old_weights, scale * new_weights])
-            rows.append(_summed(np.concatenate([words.keys[own], added.keys[new]]), both))
-        return Queries(Terms.of(rows), replace(queries.sets, weights=kept * queries.sets.weights))
+        keys, lengths = _flattened(rows["keys"])
+        offsets = offsets_of(np.bincount(query, lengths, len(queries)).astype(np.int64))
+        weights = np.repeat(trust / np.maximum(lengths, 1) ** feedback.length_power, lengths)
+        added = self.telling(Terms(offsets, keys, weights), feedback.terms)
+        # The query keeps its own weights, so the added words have `share` of the new total.
+        scales = queries.words.sums() / added.sums().clip(1e-30) * feedback.share
+        weights = added.weights * np.repeat(scales / (1 - feedback.share), np.diff(added.offsets))
+        queries = replace(queries, added=replace(added, weights=weights.astype(np.float32)))
+        if model is None:
+            return queries
+
+        (topics, lengths), (shares, _) = _flattened(rows["topics"]), _flattened(rows["shares"])
+        wanted = np.zeros((len(queries), self._index.models[model].shape[1]))
+        weights = np.repeat(feedback.topic_weight * best * trust, lengths) * np.sqrt(shares)
+        np.add.at(wanted, (np.repeat(query, lengths), topics), weights)
+        return replace(queries, topics=wanted.astype(np.float32))
 
     def _with_counts(self, *groups: Terms) -> tuple[list[Terms], Totals]:
         keys = np.concatenate([terms.keys for terms in groups])
@@ -176,23 +184,30 @@ def _number_of(shard: Shard, document: str) -> int:
     return shard.first + row if row >= 0 else -1
 
 
-def texts_of(shard: Shard, rows: np.ndarray) -> dict[str, pa.Array]:
-    """For `Passes.rows`: the `keys` of each document's words, in their order."""
+def texts_of(shard: Shard, rows: np.ndarray, model: str | None = None) -> dict[str, pa.Array]:
+    """For `Passes.rows`: the `keys` of each document's words in their order, and a model's θ."""
     texts = shard.texts(rows)
     keys = shard.keys[texts.values.to_numpy()]
-    return {"keys": pa.LargeListArray.from_arrays(texts.offsets, keys)}
+    columns = {"keys": pa.LargeListArray.from_arrays(texts.offsets, keys)}
+    if model:
+        starts, *theta = shard.theta(model)
+        for name, values in zip(("topics", "shares"), theta, strict=True):
+            columns[name] = pa.LargeListArray.from_arrays(starts, values).take(rows)
+    return columns
 
 
-def _summed(keys: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    distinct, places = np.unique(keys, return_inverse=True)
-    return distinct, np.bincount(places, weights, len(distinct))
+def _flattened(lists: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:
+    """The values of some lists, and each one's length."""
+    whole = lists.combine_chunks()
+    return whole.flatten().to_numpy(), np.diff(whole.offsets)
 
 
 def _heaviest(terms: Terms, count: int) -> Terms:
     """Each query's `count` distinct keys with the most weight in all."""
     rows = []
     for own in terms.spans():
-        keys, weights = _summed(terms.keys[own], terms.weights[own])
+        keys, places = np.unique(terms.keys[own], return_inverse=True)
+        weights = np.bincount(places, terms.weights[own], len(keys))
         best = np.argsort(-weights, kind="stable")[:count]
         rows.append((keys[best], weights[best]))
     return Terms.of(rows)

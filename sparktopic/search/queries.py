@@ -55,6 +55,11 @@ class Terms:
         start, stop, _ = queries.indices(len(self))
         return (slice(*ends) for ends in pairwise(self.offsets[start : stop + 1].tolist()))
 
+    def sums(self) -> np.ndarray:
+        """float64: each query's total weight."""
+        queries = np.repeat(np.arange(len(self)), np.diff(self.offsets))
+        return np.bincount(queries, self.weights, len(self))
+
     def keep(self, wanted: np.ndarray) -> Terms:
         """Only the terms where the mask `wanted` is true."""
         arrays = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
@@ -64,11 +69,17 @@ class Terms:
 
 @dataclass(frozen=True)
 class Queries:
-    """Words stand in the order of the text. `totals` comes with the terms' counts."""
+    """Words stand in the order of the text. `totals` comes with the terms' counts.
+
+    added : the words that feedback adds
+    topics : float32 (n_queries, width), the weight that feedback gives each topic
+    """
 
     words: Terms
     sets: Terms
     totals: Totals = Totals(0, 0, 0, 0)  # noqa: RUF009 (immutable)
+    added: Terms | None = None
+    topics: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.words)

@@ -21,13 +21,17 @@ DEFAULT = "default"
 class Feedback:
     """A relevance model: the best `terms` of the best `documents` take `share` of the query.
 
-    A document weighs its score, as a share of the best one, to the power `sharpness`.
+    A document weighs its score, as a share of the best one, to the power `sharpness`, and its
+    counts are divided by its length to the power `length_power`. A document with the same topics
+    as these gains `topic_weight` times the best score.
     """
 
     documents: int = 10
-    terms: int = 30
-    share: float = 0.5
-    sharpness: float = 8.0
+    terms: int = 50
+    share: float = 0.6
+    sharpness: float = 4.0
+    length_power: float = 0.0
+    topic_weight: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Bm25:
 
     expansion : how many words the topics add to a document of average length, as a share of it
     set_weight : the weight of BM25 over the query's word sets
+    burstiness : a word also weighs its mean count in the documents that hold it, to this power
     """
 
     k1: float = 1.5
@@ -43,6 +48,7 @@ class Bm25:
     model: str | None = None
     expansion: float = 0.0
     set_weight: float = 0.0
+    burstiness: float = 0.0
     feedback: Feedback | None = None
 
     def scores(self, shard: Shard, queries: Queries, which: slice) -> np.ndarray:
@@ -52,16 +58,22 @@ class Bm25:
         norms = np.maximum(self.k1 * (1 - self.b + self.b * relative), np.float32(1e-6))
         scores = np.zeros((which.stop - which.start, len(shard)), np.float32)
 
-        def add_matches(terms: Terms, weight: float) -> None:
+        def weights_of(terms: Terms, own: slice, burstiness: float) -> np.ndarray:
+            weights = terms.weights[own] * idf(terms.documents[own], totals.documents)
+            if burstiness:
+                weights *= (terms.occurrences[own] / terms.documents[own]) ** burstiness
+            return weights
+
+        def add_matches(terms: Terms, weight: float, burstiness: float) -> None:
             offsets = terms.offsets[which.start : which.stop + 1]
             own = slice(offsets[0], offsets[-1])
-            weights = weight * terms.weights[own] * idf(terms.documents[own], totals.documents)
+            weights = weight * weights_of(terms, own, burstiness)
             scoring.add_bm25(
                 *shard.postings, offsets - offsets[0], terms.keys[own], weights, norms, scores
             )
 
         if self.model is None:
-            add_matches(words, 1.0)
+            add_matches(words, 1.0, self.burstiness)
         else:
             added = (self.expansion * np.sqrt(relative))[:, None]
             for row, own in enumerate(words.spans(which)):
@@ -69,10 +81,13 @@ class Bm25:
                 counts *= (words.occurrences[own] / totals.documents).astype(np.float32)
                 counts += shard.counts(words.keys[own])
                 counts /= counts + norms[:, None]
-                weights = words.weights[own] * idf(words.documents[own], totals.documents)
-                scores[row] = np.einsum("dq,q->d", counts, weights)
+                scores[row] = np.einsum("dq,q->d", counts, weights_of(words, own, self.burstiness))
         if self.set_weight:
-            add_matches(sets, self.set_weight)
+            add_matches(sets, self.set_weight, 0.0)
+        if queries.added is not None:
+            add_matches(queries.added, 1.0, self.burstiness)
+        if self.model and queries.topics is not None:
+            scores += shard.overlaps(self.model, queries.topics[which])
         return np.where(scores > 0, scores, np.float32(-np.inf))
 
 
@@ -147,17 +162,26 @@ Ranker = Bm25 | Likelihood
 _UNIGRAM = Likelihood()
 _BIGRAM = Likelihood(per_follower=256.0)
 RANKERS: dict[str, Ranker] = {
-    DEFAULT: Bm25(1.2, 0.6, "htm", expansion=1.0, set_weight=0.1, feedback=Feedback()),
+    DEFAULT: Bm25(
+        k1=1.2,
+        model="htm",
+        expansion=1.0,
+        set_weight=0.1,
+        burstiness=0.5,
+        feedback=Feedback(documents=3, terms=30, share=0.4, topic_weight=0.3),
+    ),
     "bm25": Bm25(),
-    "bm25+feedback": Bm25(feedback=Feedback()),
+    "bm25+feedback": Bm25(k1=1.2, feedback=Feedback()),
     "unigram": _UNIGRAM,
     "bigram": _BIGRAM,
     "witten-bell": Likelihood(0.0, 1.0, by_documents=False, per_follower=1.0),
-    "plsa": replace(_UNIGRAM, model="plsa", topic_share=0.1),
+    "plsa": replace(_UNIGRAM, model="plsa", topic_share=0.06),
     "aplm": replace(_BIGRAM, set_weight=0.1),
-    "bowp": replace(_BIGRAM, model="bowp", set_weight=0.1, set_topic_share=0.1),
-    "satm": replace(_BIGRAM, model="satm", set_weight=0.1, set_topic_share=0.1),
-    "htm": replace(_UNIGRAM, model="htm", topic_share=0.3, set_weight=0.1, set_topic_share=0.1),
+    "bowp": replace(_BIGRAM, model="bowp", set_weight=0.2, set_topic_share=0.3),
+    "satm": replace(_BIGRAM, model="satm", set_weight=0.2, set_prior=16.0, set_topic_share=0.3),
+    "htm": replace(
+        _UNIGRAM, model="htm", prior=400.0, topic_share=0.2, set_weight=0.1, set_topic_share=0.1
+    ),
 }
 
 

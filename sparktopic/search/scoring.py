@@ -97,6 +97,21 @@ def _lifts(
 
 
 @kernel
+def overlaps(
+    starts: np.ndarray, topics: np.ndarray, shares: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """float32 (len(weights), n_documents): weights·√θ, for θ in CSR form."""
+    out = np.empty((len(weights), len(starts) - 1), np.float32)
+    for query in range(len(weights)):
+        for row in range(out.shape[1]):
+            total = np.float32(0)
+            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                total += np.sqrt(shares[entry]) * weights[query, topics[entry]]
+            out[query, row] = total
+    return out
+
+
+@kernel
 def followers(
     keys: np.ndarray,
     starts: np.ndarray,

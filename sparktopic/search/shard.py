@@ -83,8 +83,16 @@ class Shard:
 
     def lifts(self, model: str, phi: np.ndarray) -> np.ndarray:
         """float32 (n_documents, len(phi)): the lift of the features with these rows of φ."""
-        theta = (self._arrays[f"{model}_{name}"] for name in ("starts", "topics", "shares"))
-        return scoring.lifts(*theta, phi)
+        starts, topics, shares = self.theta(model)
+        return scoring.lifts(starts, topics, shares, phi)
+
+    def overlaps(self, model: str, topics: np.ndarray) -> np.ndarray:
+        """float32 (len(topics), n_documents): each row of weights times √θ."""
+        return scoring.overlaps(*self.theta(model), topics)
+
+    def theta(self, model: str) -> list[np.ndarray]:
+        """A model's θ in CSR form: int64 starts, uint32 topics and float32 shares."""
+        return [self._arrays[f"{model}_{name}"] for name in ("starts", "topics", "shares")]
 
     def own(self, numbers: np.ndarray) -> np.ndarray:
         """The rows of those among the ascending document `numbers` that are in this shard."""
