@@ -1,6 +1,6 @@
 """Perplexity of every language model, and the speed of scoring on one core.
 
-    python benchmarks/language.py --data DIR [--only quality|speed]
+    python benchmarks/language.py --data DIR [--only quality|speed] [--corpora reuters ap]
 
 `quality` is what `evaluate language` does with its defaults: once as it is, with SATM and HTM at
 each set size, and once without close rules. `speed` fits HTM on nine documents in ten and scores
@@ -58,12 +58,13 @@ def main() -> None:
     parser = command_line(__doc__)
     corpora.add_size_option(parser)
     parser.add_argument("--only", choices=("quality", "speed"), help="run one part")
+    parser.add_argument("--corpora", nargs="+", choices=PATHS, default=list(PATHS))
     parser.add_argument("--repeats", type=int, default=5, help="timed runs; the median counts")
     arguments = parser.parse_args()
     report = Report(arguments.out, "language")
     parts = {"quality": quality, "speed": partial(speed, repeats=arguments.repeats)}
-    for name, path in PATHS.items():
-        frame = corpora.read(arguments.data / path, arguments.documents)
+    for name in arguments.corpora:
+        frame = corpora.read(arguments.data / PATHS[name], arguments.documents)
         for part in [arguments.only] if arguments.only else parts:
             results = parts[part](frame)
             report.save(f"{part} {name}", results)
