@@ -56,7 +56,11 @@ class Mixture:
         return self.probabilities(Questions.all_words_last(piece, n_words))[-n_words:]
 
     def to_saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """A tree of type names and array names, and the arrays. A shared one is saved once."""
+        """A tree of type names and array names, and the arrays. A shared one is saved once.
+
+        The gate's weights suit the predictors' constants, such as decays, which are not saved:
+        changing one changes the format.
+        """
         arrays: dict[str, np.ndarray] = {}
         names: dict[int, str] = {}
 
