@@ -68,7 +68,7 @@ def test_the_command_on_spark_writes_the_same_page(spark, ticket_model, tmp_path
     st.TopicModel(ticket_model).save(model)
     frame = tickets().assign(date=lambda frame: pd.to_datetime(frame["date"]).dt.date)
     frame.to_parquet(corpus)
-    arguments = "report", model, corpus, "--out", out, "--by", "DATE", "--partitions", 3
+    arguments = "report", model, corpus, "--out", out, "--by", "DATE", "--partitions", 2
     data = data_of(*arguments)
     expected = st.report(model, frame, by="date", title="Topics of tickets.parquet")
     assert out.read_text("utf-8") == expected.html
