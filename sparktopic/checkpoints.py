@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from sparktopic import filesystems, storage
+from sparktopic import filesystems, replacement, storage
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 
@@ -51,7 +51,7 @@ class Checkpoint:
                     f"{folder} already exists and is not a checkpoint. Give checkpoint "
                     "(--checkpoint) a new or empty folder."
                 )
-            filesystems.probe(folder / _JOB)
+            replacement.probe(folder / _JOB)
 
     def within(self, name: str) -> Checkpoint:
         """The steps of one part of the job."""

@@ -1,4 +1,4 @@
-"""Paths on the local disk or a Hadoop file system, and how one is replaced safely."""
+"""Paths on the local disk or a Hadoop file system, behind one interface."""
 
 from __future__ import annotations
 
@@ -7,10 +7,9 @@ import re
 import shutil
 import sys
 import tempfile
-import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
@@ -19,10 +18,11 @@ from urllib.request import url2pathname
 from sparktopic.errors import InputError
 
 PathLike = str | os.PathLike[str]
+WORKSPACE_PREFIX = ".sparktopic-"
 
 # One letter before the colon is a Windows drive.
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):/")
-_LITTER = re.compile(r"\..+\.crc|\.DS_Store|\.sparktopic-[0-9a-f]{12}")
+_LITTER = re.compile(r"\..+\.crc|\.DS_Store|\.sparktopic(-[0-9a-f]{12}){1,2}")
 _COPY_BYTES = 1 << 20
 
 
@@ -37,6 +37,11 @@ class Place(ABC):
     def parent(self) -> Place:
         """The folder that holds it."""
 
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """The last part of the path."""
+
     @abstractmethod
     def exists(self) -> bool: ...
 
@@ -46,6 +51,10 @@ class Place(ABC):
     @abstractmethod
     def names(self) -> list[str]:
         """The sorted names of all that is directly in this folder."""
+
+    @abstractmethod
+    def names_starting(self, prefix: str) -> list[str]:
+        """Those `names` that start with `prefix`, quickly; none if this is no folder."""
 
     @abstractmethod
     def size(self) -> int:
@@ -61,7 +70,7 @@ class Place(ABC):
 
     @abstractmethod
     def remove(self) -> None:
-        """Delete this folder with all that it holds."""
+        """Delete this file, or this folder with all that it holds."""
 
     @abstractmethod
     def concatenate(self, parts: Sequence[Place]) -> None:
@@ -96,6 +105,10 @@ class LocalPlace(Place):
     def parent(self) -> Place:
         return LocalPlace(self.path.parent)
 
+    @property
+    def name(self) -> str:
+        return self.path.name
+
     def exists(self) -> bool:
         return self.path.exists()
 
@@ -104,6 +117,11 @@ class LocalPlace(Place):
 
     def names(self) -> list[str]:
         return sorted(entry.name for entry in self.path.iterdir())
+
+    def names_starting(self, prefix: str) -> list[str]:
+        return (
+            [name for name in self.names() if name.startswith(prefix)] if self.is_folder() else []
+        )
 
     def size(self) -> int:
         return self.path.stat().st_size
@@ -115,7 +133,10 @@ class LocalPlace(Place):
         self.path.rename(str(target))
 
     def remove(self) -> None:
-        shutil.rmtree(self.path)
+        if self.path.is_dir():
+            shutil.rmtree(self.path)
+        else:
+            self.path.unlink()
 
     def concatenate(self, parts: Sequence[Place]) -> None:
         with self.path.open("wb") as file:
@@ -152,6 +173,10 @@ class HadoopPlace(Place):
     def parent(self) -> Place:
         return HadoopPlace(self._spark, (self._path.getParent() or self._path).toString())
 
+    @property
+    def name(self) -> str:
+        return self._path.getName()
+
     def exists(self) -> bool:
         return self._call("exists")
 
@@ -160,6 +185,13 @@ class HadoopPlace(Place):
 
     def names(self) -> list[str]:
         return sorted(status.getPath().getName() for status in self._call("listStatus"))
+
+    def names_starting(self, prefix: str) -> list[str]:
+        pattern = self._to_path(escape_glob(f"{str(self).rstrip('/')}/{prefix}") + "*")
+        with _as_os_error():
+            return sorted(
+                each.getPath().getName() for each in self._system.globStatus(pattern) or ()
+            )
 
     def size(self) -> int:
         return self._call("getFileStatus").getLen()
@@ -221,6 +253,11 @@ def _as_os_error() -> Iterator[None]:
         raise OSError(error.java_exception.toString()) from error
     except PySparkException as error:
         raise OSError(str(error).partition("\n")[0]) from error
+
+
+def escape_glob(path: str) -> str:
+    """The path as a Hadoop pattern that matches only itself."""
+    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path)
 
 
 def hadoop_settings(spark: Any) -> Any:
@@ -288,65 +325,3 @@ def require_overwrite(place: object, overwrite: bool) -> None:
     """Refuse to go on and replace what is at `place`, unless `overwrite` allows it."""
     if not overwrite:
         raise InputError(f"{place} already exists. Choose another name, or add --overwrite.")
-
-
-def probe(target: Place) -> None:
-    """Raise the `OSError` that `replacing(target)` would meet on starting, and leave no trace."""
-    with _workspace(target):
-        pass
-
-
-@contextmanager
-def replacing(target: Place, last: str = "") -> Iterator[Place]:
-    """Give a new place to fill, and move it to `target` only if the block succeeds.
-
-    Whatever was at `target` stays whole until then. An empty folder may be a mount point or the
-    current folder, so it is kept and the entries move into it, the one named `last` last.
-    """
-    fill_in_place = target.exists() and is_vacant(target)
-    with _workspace(target) as workspace:
-        new = workspace / "new"
-        yield new
-        if fill_in_place:
-            names = sorted(new.contents(), key=last.__eq__)
-            _move_all([(new / name, target / name) for name in names])
-        elif target.exists():
-            # The old one waits outside the workspace, which is deleted whatever happens.
-            aside = target.parent / _hidden_name()
-            _move_all([(target, aside), (new, target)])
-            aside.rename(workspace / "old")
-        else:
-            target.parent.make_folder()
-            new.rename(target)
-
-
-def _move_all(moves: list[tuple[Place, Place]]) -> None:
-    """Make every move in turn, or none."""
-    done = 0
-    try:
-        for source, destination in moves:
-            source.rename(destination)
-            done += 1
-    except BaseException:
-        for source, destination in reversed(moves[:done]):
-            destination.rename(source)
-        raise
-
-
-@contextmanager
-def _workspace(target: Place) -> Iterator[Place]:
-    """A temporary folder near enough to `target` for a rename to reach it."""
-    home = target if is_vacant(target) else target.parent
-    while not home.exists() and str(home) != str(home.parent):
-        home = home.parent
-    workspace = home / _hidden_name()
-    workspace.make_folder()
-    try:
-        yield workspace
-    finally:
-        with suppress(OSError):
-            workspace.remove()
-
-
-def _hidden_name() -> str:
-    return f".sparktopic-{uuid.uuid4().hex[:12]}"

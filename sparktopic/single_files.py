@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sparktopic import filesystems
+from sparktopic import filesystems, replacement
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike, Place
 
@@ -12,7 +12,7 @@ from sparktopic.filesystems import PathLike, Place
 def check_file(target: PathLike, overwrite: bool) -> None:
     """Raise now what `writing` would raise about `target`, before a long job starts."""
     with filesystems.explained(f"write {target}"):
-        filesystems.probe(_replaceable(target, overwrite))
+        replacement.probe(_replaceable(target, overwrite))
 
 
 @contextmanager
@@ -20,14 +20,14 @@ def writing(target: PathLike, overwrite: bool) -> Iterator[Path]:
     """A local path, without a suffix, whose content is `target`'s once the block succeeds."""
     with (
         filesystems.explained(f"write {target}"),
-        filesystems.replacing(_replaceable(target, overwrite)) as new,
+        replacement.replacing(_replaceable(target, overwrite)) as new,
         new.writing() as path,
     ):
         yield path
 
 
 def _replaceable(target: PathLike, overwrite: bool) -> Place:
-    place = filesystems.locate(target)
+    place = replacement.destination(target)
     if place.is_folder():
         raise InputError(f"{place} is a folder, and the result is one file. Give a file's name.")
     if place.exists():

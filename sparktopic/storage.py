@@ -9,15 +9,17 @@ metadata/part-00000    what `pyspark.ml` reads to load a stage of a Pipeline
 """
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sparktopic import filesystems
+from sparktopic import filesystems, replacement
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike, Place
 
@@ -32,9 +34,9 @@ _FORMAT_KEY = "sparktopic_format"
 def check_writable(path: PathLike, overwrite: bool) -> None:
     """Raise now what `save` would raise about `path`, before a long job starts."""
     with filesystems.explained(f"write {path}"):
-        place = filesystems.locate(path)
+        place = replacement.destination(path)
         _check_replaceable(place, overwrite)
-        filesystems.probe(place)
+        replacement.probe(place)
 
 
 def save(
@@ -52,9 +54,9 @@ def save(
     a name and an array, or the `pa.Buffer` of a piece, are written as they come.
     """
     with filesystems.explained(f"write {path}"):
-        place = filesystems.locate(path)
+        place = replacement.destination(path)
         _check_replaceable(place, overwrite)
-        with filesystems.replacing(place, last=_MANIFEST) as folder:
+        with replacement.replacing(place, last=_MANIFEST) as folder:
             files = {_META: meta, _SPARK_METADATA: spark_metadata}
             sizes = {name: _write(folder, name, content) for name, content in files.items()}
             for name, array in arrays.items() if isinstance(arrays, Mapping) else arrays:
@@ -65,8 +67,7 @@ def save(
 
 def exists(path: PathLike) -> bool:
     """Whether a `save` to `path` has finished."""
-    with filesystems.explained(f"read {path}"):
-        return _manifest(filesystems.locate(path)) is not None
+    return saved_kind(path) is not None
 
 
 def _file_name(name: str, array: Any, kind: str) -> str:
@@ -83,7 +84,7 @@ def _file_name(name: str, array: Any, kind: str) -> str:
 def saved_kind(path: PathLike) -> str | None:
     """The `kind` that was saved at `path`, if any."""
     with filesystems.explained(f"read {path}"):
-        return (_manifest(filesystems.locate(path)) or {}).get("kind")
+        return (_manifest(replacement.holders(filesystems.locate(path))) or {}).get("kind")
 
 
 def load(path: PathLike, kind: str, mapped: bool = False) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -94,16 +95,17 @@ def load(path: PathLike, kind: str, mapped: bool = False) -> tuple[dict[str, Any
     """
     with filesystems.explained(f"read {path}"):
         folder = filesystems.locate(path)
-        sizes = _listed_files(folder, kind)
+        holders = replacement.holders(folder)
+        sizes = _listed_files(folder, holders, kind)
         contents = {}
         for name, size in sizes.items():
-            file = folder / name
-            if not file.exists():
+            file = _find(holders, name)
+            if file is None:
                 raise _damaged(folder, f"{name} is missing")
             if file.size() != size:
                 raise _damaged(folder, f"{name} has {file.size():,} bytes, not {size:,}")
             try:
-                contents[name] = _read(folder, name, mapped)
+                contents[name] = _read(file, mapped)
             except (ValueError, EOFError) as error:
                 raise _damaged(folder, f"{name} cannot be decoded") from error
     meta = contents.pop(_META)
@@ -111,11 +113,11 @@ def load(path: PathLike, kind: str, mapped: bool = False) -> tuple[dict[str, Any
     return meta, {name.rpartition(".")[0]: array for name, array in contents.items()}
 
 
-def _listed_files(folder: Place, kind: str) -> dict[str, int]:
+def _listed_files(folder: Place, holders: list[Place], kind: str) -> dict[str, int]:
     """The file sizes in the manifest, once `folder` is known to hold a `kind` that we can read."""
-    if not folder.exists():
+    if not any(each.exists() for each in holders):
         raise InputError(f"There is no {kind} at {folder}: the path does not exist. Check it.")
-    manifest = _manifest(folder)
+    manifest = _manifest(holders)
     if manifest is None:
         raise InputError(
             f"{folder} is not a saved {kind}, or is an incomplete one: it has no valid "
@@ -136,12 +138,17 @@ def _listed_files(folder: Place, kind: str) -> dict[str, int]:
     return sizes
 
 
-def _manifest(folder: Place) -> dict[str, Any] | None:
+def _find(holders: list[Place], name: str) -> Place | None:
+    return next((each / name for each in holders if (each / name).exists()), None)
+
+
+def _manifest(holders: list[Place]) -> dict[str, Any] | None:
     """The folder's manifest, if it has one that we wrote."""
-    if not (folder.is_folder() and (folder / _MANIFEST).exists()):
+    file = _find([each for each in holders if each.is_folder()], _MANIFEST)
+    if file is None:
         return None
     try:
-        manifest = _read(folder, _MANIFEST)
+        manifest = _read(file)
     except ValueError:
         return None
     ours = isinstance(manifest, dict) and isinstance(manifest.get(_FORMAT_KEY), int)
@@ -155,7 +162,7 @@ def _damaged(folder: Place, fault: str) -> InputError:
 def _check_replaceable(place: Place, overwrite: bool) -> None:
     if filesystems.is_vacant(place):
         return
-    manifest = _manifest(place)
+    manifest = _manifest([place])
     if manifest is None:
         raise InputError(
             f"{place} already exists and is not a folder that sparktopic saved, so even "
@@ -176,13 +183,16 @@ def _write(folder: Place, name: str, content: Any) -> int:
     with (folder / name).writing() as path:
         with path.open("wb") as file:
             if name.endswith(".npy"):
-                np.save(file, content, allow_pickle=False)
+                # Given a real file, NumPy writes through C and can miss that the disk is full.
+                np.save(SimpleNamespace(write=file.write), content, allow_pickle=False)
             elif name.endswith(".arrow"):
                 file.write(content)
             elif name.endswith(".parquet"):
                 pq.write_table(pa.table({Path(name).stem: content}), file, compression="zstd")
             else:
                 file.write(json.dumps(dict(content), default=_plain).encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
         return path.stat().st_size
 
 
@@ -192,11 +202,12 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"{type(value).__name__} cannot be saved as JSON")
 
 
-def _read(folder: Place, name: str, mapped: bool = False) -> Any:
+def _read(place: Place, mapped: bool = False) -> Any:
+    name = place.name
     if name.endswith(".arrow"):
-        return folder / name
-    with (folder / name).reading() as path, path.open("rb") as file:
-        if name.endswith(".npy") and mapped and isinstance(folder, filesystems.LocalPlace):
+        return place
+    with place.reading() as path, path.open("rb") as file:
+        if name.endswith(".npy") and mapped and isinstance(place, filesystems.LocalPlace):
             return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
         if name.endswith(".npy"):
             return np.load(file, allow_pickle=False)

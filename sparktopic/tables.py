@@ -10,7 +10,7 @@ from pathlib import PurePath
 
 from pyspark.sql import DataFrame, SparkSession
 
-from sparktopic import catalog, filesystems, table_files, table_rows
+from sparktopic import catalog, filesystems, replacement, table_files, table_rows
 from sparktopic.errors import InputError, input_errors_from_executors
 from sparktopic.filesystems import PathLike, Place
 
@@ -27,7 +27,7 @@ def check_table(spark: SparkSession, target: PathLike, overwrite: bool) -> None:
         catalog.check(spark, target.removeprefix(_TABLE), overwrite)
         return
     with filesystems.explained(f"write {target}"):
-        filesystems.probe(_replaceable(target, overwrite))
+        replacement.probe(_replaceable(target, overwrite))
 
 
 def write_table(frame: DataFrame, target: PathLike, overwrite: bool = False) -> int:
@@ -46,7 +46,7 @@ def write_table(frame: DataFrame, target: PathLike, overwrite: bool = False) -> 
     with (
         filesystems.explained(f"write {target}"),
         input_errors_from_executors(),
-        filesystems.replacing(_replaceable(target, overwrite)) as new,
+        replacement.replacing(_replaceable(target, overwrite)) as new,
     ):
         if suffix == ".parquet":
             return table_files.write_parquet(frame, new)
@@ -69,7 +69,7 @@ def _suffix(target: str) -> str:
 def _replaceable(target: str, overwrite: bool) -> Place:
     """The place of `target`, if a table may be written there."""
     parquet = _suffix(target) == ".parquet"
-    place = filesystems.locate(target)
+    place = replacement.destination(target)
     if place.is_folder() and not (
         parquet and all(map(_IN_PARQUET_FOLDER.fullmatch, place.contents()))
     ):

@@ -6,7 +6,7 @@ from numbers import Integral
 from pathlib import PurePath
 from typing import Any
 
-from sparktopic import filesystems, storage
+from sparktopic import filesystems, replacement, storage
 from sparktopic.embeddings import spaces as topic_spaces
 from sparktopic.embeddings.spaces import FittedSpaces
 from sparktopic.errors import InputError
@@ -138,7 +138,7 @@ def _export_vectors(
     names = [("global" if each is None else f"topic-{each}") + _VECTORS[to] for each in topics]
     with (
         filesystems.explained(f"write {out}"),
-        filesystems.replacing(_replaceable_folder(out, overwrite)) as folder,
+        replacement.replacing(_replaceable_folder(out, overwrite)) as folder,
     ):
         for each, name in zip(topics, names, strict=True):
             with (folder / name).writing() as path:
@@ -147,7 +147,7 @@ def _export_vectors(
 
 
 def _replaceable_folder(out: PathLike, overwrite: bool) -> filesystems.Place:
-    place = filesystems.locate(out)
+    place = replacement.destination(out)
     if not filesystems.is_vacant(place):
         if not (place.is_folder() and all(map(_IN_FOLDER.fullmatch, place.contents()))):
             raise InputError(

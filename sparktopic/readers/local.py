@@ -17,6 +17,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StructType
 
 from sparktopic.errors import InputError, input_errors_from_executors
+from sparktopic.filesystems import escape_glob
 from sparktopic.readers.decoding import DECOMPRESSORS
 from sparktopic.readers.store import (
     HEAD_BYTES,
@@ -26,7 +27,6 @@ from sparktopic.readers.store import (
     Piece,
     Store,
     Task,
-    escape_glob,
     is_bookkeeping,
     not_found,
 )
@@ -49,7 +49,7 @@ class LocalStore(Store):
 
     files_to_sniff = 16
 
-    def __init__(self, spark: SparkSession, source: str, piece_bytes: int = PIECE_BYTES) -> None:
+    def __init__(self, spark: SparkSession | None, source: str, piece_bytes: int = PIECE_BYTES) -> None:
         self._spark = spark
         self._piece_bytes = piece_bytes
         self.source = source
@@ -140,6 +140,7 @@ class LocalStore(Store):
                 for index in batch.column(0).to_pylist():
                     yield from function(pickle.loads(zlib.decompress(groups[index])))
 
+        assert self._spark is not None
         return self._spark.range(len(groups), numPartitions=len(groups)).mapInArrow(run, schema)
 
     def _groups(self, spans: list[_Span]) -> Iterator[list[_Span]]:

@@ -18,6 +18,7 @@ from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
+from sparktopic.filesystems import escape_glob
 from sparktopic.readers.failures import refusals
 from sparktopic.readers.native import file_name
 from sparktopic.readers.store import (
@@ -29,7 +30,6 @@ from sparktopic.readers.store import (
     Piece,
     Store,
     Task,
-    escape_glob,
     is_bookkeeping,
     not_found,
     require_visible_to_spark,

@@ -96,11 +96,6 @@ def is_bookkeeping(name: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(name))
 
 
-def escape_glob(path: str) -> str:
-    """The path as a Hadoop pattern that matches only itself."""
-    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path)
-
-
 def not_found(source: str) -> InputError:
     """The error for a source that names nothing."""
     return InputError(
