@@ -12,13 +12,28 @@ if TYPE_CHECKING:
     from sparktopic.embeddings.spaces import FittedSpaces
     from sparktopic.embeddings.valence.scorer import ValenceScorer
     from sparktopic.embeddings.valence.transformer import Valence
-    from sparktopic.errors import InputError
+    from sparktopic.errors import InputError, InputWarning
+    from sparktopic.exporting.formats import export
+    from sparktopic.language.estimator import LanguageModel
+    from sparktopic.language.evaluation import evaluate_language
+    from sparktopic.language.model import FittedLanguageModel
+    from sparktopic.language.predictor import WordPredictor
     from sparktopic.mining.estimator import WordSetMiner, WordSetModel
     from sparktopic.readers import read_corpus
+    from sparktopic.readers.judgements import read_judgements
     from sparktopic.readers.pairs import read_pairs
-    from sparktopic.topics.estimators import HTM, LDA, PLSA, SATM
+    from sparktopic.readers.queries import read_queries
+    from sparktopic.readers.seed_words import read_seed_words
+    from sparktopic.reporting.page import report
+    from sparktopic.search.estimator import SearchIndex
+    from sparktopic.search.evaluation import evaluate_retrieval
+    from sparktopic.search.model import SearchIndexModel
+    from sparktopic.search.searcher import Searcher
+    from sparktopic.topics.estimators import HTM, LDA, PLSA, SATM, sweep
+    from sparktopic.topics.evaluator import TopicEvaluator
     from sparktopic.topics.fitted import FittedTopics
     from sparktopic.topics.model import TopicModel
+    from sparktopic.topics.scoring import coherence
 
 __version__ = "0.1.0"
 
@@ -28,27 +43,28 @@ _MODULES = {
     "embeddings.spaces": ["FittedSpaces"],
     "embeddings.valence.scorer": ["ValenceScorer"],
     "embeddings.valence.transformer": ["Valence"],
-    "errors": ["InputError"],
+    "errors": ["InputError", "InputWarning"],
+    "exporting.formats": ["export"],
     "language.estimator": ["LanguageModel"],
+    "language.evaluation": ["evaluate_language"],
     "language.model": ["FittedLanguageModel"],
     "language.predictor": ["WordPredictor"],
-    "language.evaluation": ["evaluate_language"],
-    "search.estimator": ["SearchIndex"],
-    "search.model": ["SearchIndexModel"],
-    "search.searcher": ["Searcher"],
-    "search.evaluation": ["evaluate_retrieval"],
-    "readers.seed_words": ["read_seed_words"],
-    "readers.queries": ["read_queries"],
-    "readers.judgements": ["read_judgements"],
-    "reporting.page": ["report"],
-    "exporting.formats": ["export"],
-    "topics.evaluator": ["TopicEvaluator"],
     "mining.estimator": ["WordSetMiner", "WordSetModel"],
     "readers": ["read_corpus"],
+    "readers.judgements": ["read_judgements"],
     "readers.pairs": ["read_pairs"],
+    "readers.queries": ["read_queries"],
+    "readers.seed_words": ["read_seed_words"],
+    "reporting.page": ["report"],
+    "search.estimator": ["SearchIndex"],
+    "search.evaluation": ["evaluate_retrieval"],
+    "search.model": ["SearchIndexModel"],
+    "search.searcher": ["Searcher"],
     "topics.estimators": ["HTM", "LDA", "PLSA", "SATM", "sweep"],
+    "topics.evaluator": ["TopicEvaluator"],
     "topics.fitted": ["FittedTopics"],
     "topics.model": ["TopicModel"],
+    "topics.scoring": ["coherence"],
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_MODULE_OF)

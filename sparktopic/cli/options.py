@@ -1,5 +1,8 @@
 """Groups of options that several commands take. None leaves a setting at the library's default."""
 
+import os
+import re
+import sys
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,6 +21,17 @@ _spark = partial(typer.Option, rich_help_panel="Spark", show_default=False)
 _input = partial(typer.Option, rich_help_panel="Input", show_default=False)
 _words = partial(typer.Option, rich_help_panel="Words", show_default=False)
 _sets = partial(typer.Option, rich_help_panel="Word sets", show_default=False)
+
+_SPARK_VARIABLES = {
+    "MASTER",
+    "PYSPARK_GATEWAY_PORT",
+    "PYSPARK_SUBMIT_ARGS",
+    "SPARK_CONF_DIR",
+    "SPARK_HOME",
+    "SPARK_REMOTE",
+}
+# A corpus is read into this process up to this many bytes, and this share of the memory.
+_IN_MEMORY_BYTES, _IN_MEMORY_SHARE = 1 << 30, 1 / 16
 
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is at --out.")]
 CheckpointFolder = Annotated[
@@ -51,6 +65,12 @@ class SparkOptions:
         _spark(is_eager=True, callback=apply_settings, help="A TOML file of options, as in conf/."),
     ] = None
 
+    def is_wanted(self) -> bool:
+        """Whether these options, spark-submit, the environment or a session ask for Spark."""
+        sql = sys.modules.get("pyspark.sql")
+        is_running = sql and sql.SparkSession.getActiveSession()
+        return bool(self.master or self.conf or is_running or os.environ.keys() & _SPARK_VARIABLES)
+
     def start(self) -> "SparkSession":
         properties = {}
         for entry in self.conf or ():
@@ -66,8 +86,12 @@ class SparkOptions:
 
 def start_spark_for(path: str, cluster: SparkOptions | None = None) -> None:
     """Start Spark if `path` is a URI that only Hadoop's file systems can read."""
-    if "://" in path and not path.startswith("file:"):
+    if _is_remote(path):
         (cluster or SparkOptions()).start()
+
+
+def _is_remote(path: str) -> bool:
+    return bool(re.match(r"(?!file:)[A-Za-z][\w+.-]+:/", path))
 
 
 @dataclass(frozen=True)
@@ -87,6 +111,38 @@ class CorpusOptions:
     encoding: Annotated[str | None, _input(help="Of text files. Default: utf-8.")] = None
     where: Annotated[str | None, _input(help="A SQL condition that documents must meet.")] = None
     sample: Annotated[float | None, _input(help="The fraction of documents to use.")] = None
+
+    def load(
+        self, cluster: SparkOptions, *paths: str | None, local_limit: int | None = None
+    ) -> Any:
+        """The documents: in pandas if nothing calls for Spark, and otherwise on it.
+
+        `paths` are the command's other files.
+        """
+        needs_spark = (
+            cluster.is_wanted()
+            or local_limit == 0
+            or self.where
+            or self.sample is not None
+            or self.corpus.startswith(("table:", "file:"))
+            or any(_is_remote(path or "") for path in (self.corpus, *paths))
+        )
+        if not needs_spark:
+            from sparktopic.memory import total_memory
+            from sparktopic.readers.in_memory import read_in_memory
+
+            progress.report("Reading")
+            documents = read_in_memory(
+                self.corpus,
+                min(_IN_MEMORY_BYTES, _IN_MEMORY_SHARE * total_memory()),
+                text_column=self.text_column,
+                id_column=self.id_column,
+                format=self.format,
+                encoding=self.encoding,
+            )
+            if documents is not None:
+                return documents
+        return self.read(cluster.start(), cluster.seed)
 
     def read(self, spark: "SparkSession", seed: int) -> "DataFrame":
         from sparktopic.readers import read_corpus

@@ -59,7 +59,7 @@ def evaluate(
         from sparktopic.topics import scoring
 
         words = scoring.checked_lists(read_topic_lists(path), options.top)
-        documents = source.read(cluster.start(), cluster.seed)
+        documents = source.load(cluster)
         scores = scoring.coherence(
             words, documents, partitions=cluster.partitions, **common, **text
         )
@@ -69,9 +69,8 @@ def evaluate(
             "--language and --stem are for a file of words: a model reads text as it did when it "
             "was fitted. Leave them out."
         )
-    spark = cluster.start()
+    documents = source.load(cluster, path)
     model = load_for_text(path)
-    documents = source.read(spark, cluster.seed)
     scores = model.evaluate(documents, cluster.seed, cluster.partitions, **common)
     return _result(scores, model.topics(_WORDS_SHOWN)["words"].tolist())
 

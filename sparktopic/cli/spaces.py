@@ -65,10 +65,11 @@ def embed(
     params = text.params(cluster) | options.params(cluster.settings is not None)
     estimator = TopicWord2Vec(**params, seed=cluster.seed, checkpoint=checkpoint)
     estimator.check()
-    spark = cluster.start()
+    paths = out, checkpoint, options.model, estimator.getOrDefault("initialVectors")
+    documents = source.load(cluster, *paths, local_limit=text.local_limit)
     estimator.setTopicModel(options.model)
     storage.check_writable(out, overwrite)
-    model = estimator.fit(source.read(spark, cluster.seed))
+    model = estimator.fit(documents)
     progress.report("Saving")
     model.save(out, overwrite)
 

@@ -85,7 +85,7 @@ def update(
     """Continue from a model on new documents. Topics keep their ids, and new words join."""
     from sparktopic import storage
 
-    spark = cluster.start()
+    documents = source.load(cluster, path, out, local_limit=options.local_limit)
     model = load_for_text(path)
     storage.check_writable(out, overwrite)
     given = {
@@ -99,7 +99,7 @@ def update(
         "seed": cluster.seed,
     }
     params = {name: value for name, value in given.items() if value is not None}
-    updated = model.update(source.read(spark, cluster.seed), **params)
+    updated = model.update(documents, **params)
     result = saved(updated, out, overwrite)
     new_words = updated.vocabulary[model.vocabSize() :]
     listed = f": {', '.join(new_words[:10])}" if new_words else ""

@@ -28,10 +28,10 @@ def sweep(
     estimator = options.estimator(text, mining, cluster)
     if estimator.isSet("k") and isinstance(estimator.getK(), int) and not cluster.settings:
         checked_counts([estimator.getK()])
-    spark = cluster.start()
+    documents = source.load(cluster, plot, local_limit=text.local_limit)
     if plot:
         check_chart(plot, overwrite)
-    found = estimator.sweep(source.read(spark, cluster.seed))
+    found = estimator.sweep(documents)
     rows = [
         (
             row["k"],

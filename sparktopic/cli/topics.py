@@ -42,9 +42,9 @@ def fit(
     from sparktopic import storage
 
     estimator = options.estimator(text, mining, cluster).setParams(checkpoint=checkpoint)
-    spark = cluster.start()
+    documents = source.load(cluster, out, checkpoint, local_limit=text.local_limit)
     storage.check_writable(out, overwrite)
-    return saved(estimator.fit(source.read(spark, cluster.seed)), out, overwrite)
+    return saved(estimator.fit(documents), out, overwrite)
 
 
 def saved(model: Any, out: str, overwrite: bool) -> Result:

@@ -56,26 +56,31 @@ class Roles:
             texts = [F.concat_ws("\n\n", *(F.when(text != "", text) for text in texts))]
         return {"id": column(self._id.name if self._id else RECORD_ID), "text": texts[0]}
 
+    def layout(self) -> list[tuple[str, list[str]]]:
+        """The corpus's columns, `id` and `text` first: each name, and the columns that make it."""
+        roles = {
+            "id": [self._id.name if self._id else RECORD_ID],
+            "text": [field.name for field in self._texts],
+        }
+        names = [field.name for field in self._fields]
+        others = []
+        for name in names:
+            if name.lower() not in roles:
+                others.append((name, [name]))
+            elif roles[name.lower()] != [name]:
+                others.append((distinct_names([*names, f"original_{name}"])[-1], [name]))
+        return [*roles.items(), *others]
+
     def select(self, table: DataFrame) -> DataFrame:
-        """`id`, `text` and the other columns, marked so that `restore_columns` can undo this."""
-        sources = {"id": self._id, "text": self._texts[0] if len(self._texts) == 1 else None}
-        others = list(self._fields)
+        """The columns of `layout`, marked so that `restore_columns` can undo this."""
+        fields, roles = {field.name: field for field in self._fields}, self.columns()
         selected = []
-        for role, values in self.columns().items():
-            source = sources[role]
-            if source and source.name.lower() == role:
-                others.remove(source)
-                selected.append(_renamed(source, role))
+        for name, sources in self.layout():
+            if name not in roles or [each.lower() for each in sources] == [name]:
+                selected.append(_renamed(fields[sources[0]], name))
             else:
-                is_only_id = role == "id" and source is None
-                selected.append(
-                    values.alias(role, metadata={} if is_only_id else {_INPUT_NAME: ""})
-                )
-        for field in others:
-            name = field.name
-            if name.lower() in sources:
-                name = distinct_names([*table.columns, f"original_{name}"])[-1]
-            selected.append(_renamed(field, name))
+                marks = {} if sources == [RECORD_ID] else {_INPUT_NAME: ""}
+                selected.append(roles[name].alias(name, metadata=marks))
         return table.select(*selected)
 
     def _find(self, name: str, option: str) -> StructField:

@@ -93,7 +93,7 @@ def _read(spark: SparkSession, source: str, format: str | None, encoding: str | 
     if source.startswith("table:"):
         return read_catalog_table(spark, source.removeprefix("table:"))
     store = _open_store(spark, source)
-    format = _choose_format(store, format and format.lower(), encoding)
+    format = choose_format(store, format and format.lower(), encoding)
     if format in FORMATS:
         return parse_store(store, FORMATS[format], encoding)
     return read_with_spark(spark, store, format)
@@ -110,7 +110,8 @@ def _open_store(spark: SparkSession, source: str) -> Store:
     return LocalStore(spark, source)
 
 
-def _choose_format(store: Store, format: str | None, encoding: str) -> str:
+def choose_format(store: Store, format: str | None, encoding: str) -> str:
+    """The format that was asked for, if it suits the store, or else the one its files show."""
     if logged := store.table_format:
         if format not in (None, logged) or not store.is_folder:
             raise InputError(

@@ -30,12 +30,7 @@ _KINDS_SCHEMA = pa.schema([("kinds", pa.string())])
 def parse_store(store: Store, format: Format, encoding: str) -> DataFrame:
     """The records of all files, with their default ids in `RECORD_ID`."""
     cut = format.by_line and has_byte_newlines(encoding)
-    kinds = _survey(store, format, encoding, cut)
-    if not kinds:
-        raise InputError(
-            f"{store.source!r} holds no records. Check that it is the right file, and its --format."
-        )
-    batcher = Batcher(kinds)
+    batcher = _batcher(store, _survey(store, format, encoding, cut))
     schema = from_arrow_schema(batcher.schema)
 
     def parse(pieces: Iterable[Piece]) -> Iterator[pa.RecordBatch]:
@@ -48,6 +43,27 @@ def parse_store(store: Store, format: Format, encoding: str) -> DataFrame:
         return store.map_pieces(lambda pieces: refine(parse(pieces)), schema, cut)
     spread = store.map_pieces(parse, schema, cut).repartition(store.size // _REFINE_BYTES + 1)
     return spread.mapInArrow(refine, schema)
+
+
+def parse_here(store: LocalStore, format: Format, encoding: str) -> Iterator[pa.RecordBatch] | None:
+    """The batches of `parse_store`, made in this process. None if it takes several tasks."""
+    if format.refine and store.size > _REFINE_BYTES:
+        return None
+    kinds = _fixed_kinds(format) or _kinds(store.pieces(), format, encoding)
+    batches = _batcher(store, kinds).batches(read_records(store.pieces(), format, encoding))
+    return _refine(format.refine, batches) if format.refine else batches
+
+
+def _batcher(store: Store, kinds: Kinds) -> Batcher:
+    if not kinds:
+        raise InputError(
+            f"{store.source!r} holds no records. Check that it is the right file, and its --format."
+        )
+    return Batcher(kinds)
+
+
+def _fixed_kinds(format: Format) -> Kinds:
+    return dict.fromkeys((*format.columns, RECORD_ID), "str") if format.columns else {}
 
 
 def read_records(
@@ -74,7 +90,7 @@ def _survey(store: Store, format: Format, encoding: str, cut: bool) -> Kinds:
         if not format.columns and (format.uniform or store.size <= _SURVEY_BYTES):
             return _kinds(store.pieces(), format, encoding)
     if format.columns:
-        return dict.fromkeys((*format.columns, RECORD_ID), "str")
+        return _fixed_kinds(format)
 
     def survey(pieces: Iterable[Piece]) -> Iterator[pa.RecordBatch]:
         yield pa.record_batch([[json.dumps(_kinds(pieces, format, encoding))]], _KINDS_SCHEMA)

@@ -128,6 +128,9 @@ class TopicModel(Model, HasTopicColumns, FittedStage):  # type: ignore[type-arg]
     def isDistributed(self) -> bool:
         return False
 
+    def toLocal(self) -> TopicModel:
+        return self
+
     def topicsMatrix(self) -> DenseMatrix:
         """(words, k); each column sums to one."""
         phi = self.fitted.word_probabilities()

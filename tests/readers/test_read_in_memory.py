@@ -1,0 +1,106 @@
+"""Reading without Spark gives what Spark gives, and commands do so only where they may."""
+
+import datetime
+import json
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from commands import data_of
+from topic_oracles import assert_same_model, plant
+
+import sparktopic as st
+from sparktopic.cli.options import CorpusOptions, SparkOptions
+from sparktopic.readers.in_memory import read_in_memory
+
+ROWS = {
+    "Title": ["One", "", None, "Four"],
+    "TEXT": ["a b", "c", "d", None],
+    "id": ["007", "x", "y", "z"],
+    "day": [datetime.date(2024, 3, day) for day in range(1, 5)],
+    "tokens": [["a"], [], None, ["b", "c"]],
+}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sources")
+    table = pa.table(ROWS)
+    table.drop_columns("tokens").to_pandas().to_csv(folder / "a.csv", sep=";", index=False)
+    (folder / "a.jsonl").write_text('{"body": "a", "n": 1}\n{"body": "b", "n": 2.5, "m": [1]}\n')
+    for name in "parts", "texts", "split/year=2024":
+        (folder / name).mkdir(parents=True)
+    for name in "parts/1.parquet", "parts/2.parquet", "split/year=2024/1.parquet":
+        pq.write_table(table.drop_columns("id"), folder / name, row_group_size=3)
+    pq.write_table(pa.table({"text": ["long " * 1000] * 1000}), folder / "packed.parquet")
+    for name in "ab":
+        (folder / "texts" / f"{name}.txt").write_text(f"Text {name}.\nMore.")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.csv", {}),
+        ("a.csv", {"text_column": ["title", "text", "day"], "id_column": "day"}),
+        ("a.jsonl", {}),
+        ("texts", {}),
+        ("parts", {"text_column": ["tokens"]}),
+    ],
+)
+def test_the_frame_is_sparks(spark, folder, name, options):
+    ours = pa.Table.from_pandas(read_in_memory(str(folder / name), 1e6, **options))
+    theirs = st.read_corpus(spark, folder / name, **options)
+    assert ours.column_names == theirs.columns
+    rows = [row.asDict() for row in theirs.collect()]
+    assert sorted(ours.to_pylist(), key=str) == sorted(rows, key=str)
+
+
+@pytest.mark.parametrize(("name", "most"), [("a.csv", 20), ("packed.parquet", 1e6), ("split", 1e6)])
+def test_what_is_large_or_partitioned_is_left_to_spark(folder, name, most):
+    assert read_in_memory(str(folder / name), most) is None
+
+
+@pytest.mark.parametrize(
+    ("corpus", "cluster", "more", "variable", "in_pandas"),
+    [
+        ({}, {}, {}, "OTHER", True),
+        ({}, {"partitions": 3}, {"local_limit": 10}, "OTHER", True),
+        ({}, {"master": "local[1]"}, {}, "OTHER", False),
+        ({}, {"conf": ["spark.driver.memory=4g"]}, {}, "OTHER", False),
+        ({}, {}, {"local_limit": 0}, "OTHER", False),
+        ({"where": "id = 'x'"}, {}, {}, "OTHER", False),
+        ({"sample": 0.5}, {}, {}, "OTHER", False),
+        ({}, {}, {}, "PYSPARK_GATEWAY_PORT", False),
+        ({}, {}, {}, "SPARK_HOME", False),
+    ],
+)
+def test_spark_is_used_when_anything_asks_for_it(
+    spark, folder, monkeypatch, corpus, cluster, more, variable, in_pandas
+):
+    monkeypatch.setattr(os, "environ", {variable: "1"})
+    monkeypatch.setattr(type(spark), "getActiveSession", lambda: None)
+    monkeypatch.setattr(SparkOptions, "start", lambda _: spark)
+    source = CorpusOptions(str(folder / "a.csv"), **corpus)
+    assert isinstance(source.load(SparkOptions(**cluster), **more), pd.DataFrame) == in_pandas
+    assert not isinstance(source.load(SparkOptions(), "hdfs://name/model"), pd.DataFrame)
+
+
+def test_fit_needs_no_java_and_gives_sparks_model(spark, tmp_path):
+    corpus = tmp_path / "news.csv"
+    plant().frame().to_csv(corpus, index=False)
+    arguments = ["fit", str(corpus), "--topics", "3", "--out"]
+    done = subprocess.run(
+        [sys.executable, "-m", "sparktopic", *arguments, tmp_path / "here", "--json"],
+        env={"PATH": "", "SYSTEMROOT": os.environ.get("SYSTEMROOT", "")},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "Spark" not in done.stderr
+    assert json.loads(done.stdout)["topics"] == data_of(*arguments, tmp_path / "spark")["topics"]
+    assert_same_model(*(st.TopicModel.load(tmp_path / name) for name in ("here", "spark")))
