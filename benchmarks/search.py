@@ -54,6 +54,19 @@ def quality(collection: judged.Collection) -> dict[str, Any]:
     }
 
 
+def by_title(documents: pd.DataFrame) -> dict[str, float]:
+    """MRR of finding an abstract, indexed without its title, by that title."""
+    rows = documents[documents["abstract"].str.len() > 200].dropna(subset="title")
+    texts = map(str.removeprefix, rows["abstract"], rows["title"])
+    abstracts = pd.DataFrame({"id": rows["id"], "text": list(texts)})
+    searcher = st.SearchIndex(paperRankers=False).fit(abstracts).searcher
+    drawn = rows.sample(400, random_state=0)
+    queries = dict(zip(drawn["id"], drawn["title"], strict=True))
+    runs = {name: searcher.run(queries, name) for name in ("default", "bm25", "bm25+feedback")}
+    wanted = pd.DataFrame({"query": drawn["id"], "id": drawn["id"], "grade": 1})
+    return st.evaluate_retrieval(runs, wanted).runs.set_index("run")["mrr"].round(4).to_dict()
+
+
 def against_bm25s(searcher: st.Searcher, texts: list[str]) -> dict[str, Any]:
     """One thread each, 1,000 deep. bm25s is given our tokens; our time includes making them."""
     index, ranker = searcher.index, RANKERS["bm25"]
@@ -151,7 +164,10 @@ def main() -> None:
     for name in options.collections:
         collection = judged.Collection.read(options.data / "retrieval", name)
         if options.part == "quality":
-            save(f"quality, {name}", quality(collection))
+            more = (
+                {"by_title": by_title(collection.documents)} if name in judged.DEVELOPMENT else {}
+            )
+            save(f"quality, {name}", quality(collection) | more)
         else:
             searcher = st.SearchIndex(numModels=1, paperRankers=False).fit(collection.documents)
             texts = collection.queries["text"].tolist()

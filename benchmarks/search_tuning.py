@@ -2,6 +2,10 @@
 
 One setting at a time moves to the value with the best geometric mean of the two MAPs, for up to
 three rounds. It has to gain 0.2%, which keeps noise from moving it.
+
+Both collections have many relevant documents for a query, which favours bold feedback. So the
+default's sharpness, share and burstiness are left out: they were set so that it does no worse than
+BM25 at finding one abstract by its title (`search.py quality` reports that as `by_title`).
 """
 
 from collections.abc import Callable
@@ -38,13 +42,13 @@ _SET_TOPICS = _SETS | {"set_topic_share": [0.03, 0.1, 0.3]}
 _DEFAULT = {
     "topic_weight": [0.0, 0.15, 0.3, 0.6, 1.0],
     "expansion": [0.5, 1.0, 2.0],
-    "burstiness": [0.0, 0.5, 1.0],
+    **{name: _FEEDBACK[name] for name in ("documents", "terms", "length_power")},
     "set_weight": [0.05, 0.1, 0.2],
 }
 GRIDS: dict[str, dict[str, list[Any]]] = {
     "bm25": _BM25,
     "bm25+feedback": _FEEDBACK | _BM25,
-    "default": _DEFAULT | _FEEDBACK | _BM25,
+    "default": _DEFAULT | _BM25,
     "unigram": _UNIGRAM,
     "bigram": _BIGRAM,
     "htm": _TOPICS | _SET_TOPICS | _UNIGRAM,

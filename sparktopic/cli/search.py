@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _option = partial(typer.Option, show_default=False)
 _batch = partial(_option, rich_help_panel="A file of queries")
-_Encoding = Annotated[str | None, _option(help="Of the files to read. Default: utf-8.")]
+_Encoding = Annotated[str | None, _option(help="Of the queries or judgements. Default: utf-8.")]
 _RANKERS = "default, bm25, bm25+feedback, unigram, bigram, witten-bell, plsa, aplm, bowp, satm, htm"
 _MATCHES_SHOWN = 8
 
@@ -151,6 +151,7 @@ def search(
 
 
 def _open(path: str, cluster: SparkOptions, spark: bool | None, is_batch: bool) -> "Searcher":
+    from sparktopic.memory import total_memory
     from sparktopic.search.index import Index, RemoteShards
     from sparktopic.search.searcher import Searcher
 
@@ -158,7 +159,7 @@ def _open(path: str, cluster: SparkOptions, spark: bool | None, is_batch: bool) 
     loaded = Index.load(path)
     if spark is None:
         spark = bool(cluster.master) or (
-            is_batch and (_is_submitted() or loaded.n_bytes > _memory())
+            is_batch and (_is_submitted() or loaded.n_bytes > total_memory())
         )
     elif not spark and isinstance(loaded.shards, RemoteShards):
         loaded = loaded.on_disk()
@@ -174,13 +175,6 @@ def _start_for(path: str, cluster: SparkOptions) -> None:
 
 def _is_submitted() -> bool:
     return "PYSPARK_GATEWAY_PORT" in os.environ
-
-
-def _memory() -> float:
-    try:
-        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    except (AttributeError, ValueError):  # Windows
-        return float("inf")
 
 
 def _hit_row(hit: Any) -> tuple[Any, ...]:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -21,6 +22,7 @@ _TOPIC = re.compile(r"<(?:top|topic)(\s[^<>]*)?>", re.I)
 _FIELD = re.compile(r"<([a-z][\w-]*)[^<>]*>((?:[^<]|<(?![/a-z]))*)", re.I)
 _LABEL = re.compile(r"^\s*(?:Number|Topic|Description|Narrative|Summary|Concept\(s\))\s*:", re.I)
 _NUMBERED = re.compile(r"\s*(\w*\d)[.:)]?\s+(\S.*)")
+_COMMENT = re.compile(r"# |```")
 _FEWEST_NUMBERED = 3
 
 
@@ -54,7 +56,7 @@ def _sheet(path: PathLike, field: str | None, encoding: str | None) -> Sheet:
     suffixes = {suffix.lower() for suffix in Path(path).suffixes}
     if ".parquet" in suffixes:
         return read_sheet(path, ())
-    lines = read_lines(path, encoding)
+    lines = ["\n" if _COMMENT.match(line) else line for line in read_lines(path, encoding)]
     filled = [line.strip() for line in lines if line.strip()]
     first = filled[0] if filled else ""
     if RECORD_START.match(first):
@@ -70,9 +72,14 @@ def _sheet(path: PathLike, field: str | None, encoding: str | None) -> Sheet:
         return (
             parse_sheet(path, parse_table, lines) if ".csv" in suffixes else _list(path, filled[1:])
         )
-    if filled and (suffixes & {".csv", ".tsv"} or all("\t" in line for line in filled)):
+    if filled and (suffixes & {".csv", ".tsv"} or _has_tabs(filled)):
         return _without_header(path, lines)
     return _list(path, filled)
+
+
+def _has_tabs(lines: list[str]) -> bool:
+    filled = [line.strip() for line in lines if line.strip()]
+    return 2 * sum("\t" in line for line in filled) > len(filled)
 
 
 def _is_header(line: str, text_names: set[str]) -> bool:
@@ -82,11 +89,14 @@ def _is_header(line: str, text_names: set[str]) -> bool:
 
 def _without_header(path: PathLike, lines: list[str]) -> Sheet:
     """Ids and texts, unless the first row names a column of texts."""
-    sheet = parse_sheet(path, lambda rows: parse_table(rows, "\t;,", header=False), lines)
-    if set(map(name_key, sheet.cells.iloc[0])) & set(_TEXT_NAMES):
+    has_tabs = _has_tabs(lines)
+    parse = partial(parse_table, separators="\t" if has_tabs else ";,", header=False)
+    cells = parse_sheet(path, parse, lines).cells
+    sheet = sheet_of(path, cells.loc[:, (cells != "").any() | (cells.columns < 2)])
+    if set(map(name_key, sheet.cells.iloc[0])) & {*_TEXT_NAMES, "id"}:
         return Sheet(sheet.source, sheet.cells.iloc[0].tolist(), sheet.cells.iloc[1:])
     # A comma may be part of a query, and a tab is not.
-    is_divided = any("\t" in line for line in lines) or not sheet.cells[0].str.contains(" ").any()
+    is_divided = has_tabs or not sheet.cells[0].str.contains(" ").any()
     has_ids = len(sheet.columns) == 2 and is_divided and not sheet.is_numeric(1)
     if len(sheet.columns) > 1 and not has_ids:
         raise InputError(
@@ -98,7 +108,7 @@ def _without_header(path: PathLike, lines: list[str]) -> Sheet:
 
 def _list(path: PathLike, lines: list[str]) -> Sheet:
     """One query a line. If every line starts with its own number, that is its id."""
-    numbered = dict(found.groups() for line in lines if (found := _NUMBERED.fullmatch(line)))
+    numbered = {found[1]: found[2] for line in lines if (found := _NUMBERED.fullmatch(line))}
     table = pd.DataFrame({"text": lines})
     if len(numbered) == len(lines) >= _FEWEST_NUMBERED:
         table = pd.DataFrame(numbered.items(), columns=["id", "text"])

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,7 @@ from scipy import sparse
 from sparktopic import progress
 from sparktopic.errors import InputError
 from sparktopic.mining.matching import Matcher
-from sparktopic.mining.miner import MiningSettings, mine
-from sparktopic.mining.ordering import in_reading_order
+from sparktopic.mining.miner import MiningSettings
 from sparktopic.search.factors import fit_factors
 from sparktopic.search.index import Index
 from sparktopic.search.settings import IndexSettings
@@ -25,6 +23,7 @@ from sparktopic.text.encoder import Encoder
 from sparktopic.text.strings import hash_strings
 from sparktopic.text.tokeniser import Tokenised
 from sparktopic.topics.counts import Counts, count_features
+from sparktopic.topics.training import Features
 
 # A document's number takes 32 bits of the integer that hits are sorted by.
 _MOST_DOCUMENTS = 2**32 - 1
@@ -38,20 +37,13 @@ def build_index(
         raise InputError(f"An index holds up to {_MOST_DOCUMENTS:,} documents. Split the corpus.")
     shards, sizes, given = zip(*sorted(corpus.parts.map(_outline).collect()), strict=True)
     firsts = dict(zip(shards, offsets_of(np.array(sizes)).tolist(), strict=False))
-    n_words = len(corpus.vocabulary)
-    sets = in_reading_order(mine(corpus.blocks, n_words, mining), corpus.blocks)
-    matcher = Matcher(sets) if len(sets) else None
-    count = partial(
-        count_features, n_words=n_words, matcher=matcher, once_per_document=not mining.plain
-    )
-    data = corpus.blocks.map(count).cache()
-    try:
-        factors = fit_factors(corpus, sets, data, settings, local_limit)
-    finally:
-        data.release()
+    with Features.of(corpus, settings.mining(mining, corpus.sizes.tokens)) as features:
+        factors = fit_factors(corpus, features, settings, local_limit)
     progress.report("Indexing")
     thetas = {name: each.theta for name, each in factors.items()}
-    maker = _ShardMaker(corpus.encoder, matcher, not mining.plain, thetas, firsts)
+    sets = features.sets
+    matcher = Matcher(sets) if len(sets) else None
+    maker = _ShardMaker(corpus.encoder, matcher, features.sets_once_per_document, thetas, firsts)
     return Index(
         tokeniser=corpus.encoder.tokeniser,
         from_tokens=any(given),

@@ -21,7 +21,7 @@ from sparktopic.text.corpus import Corpus
 from sparktopic.topics.counts import Counts
 from sparktopic.topics.fitted import FittedTopics
 from sparktopic.topics.settings import TopicSettings
-from sparktopic.topics.training import fit_counts
+from sparktopic.topics.training import Features
 
 # A topic with a smaller share of a document is not stored, and counts as the corpus at large.
 _LEAST_SHARE = 0.01
@@ -38,10 +38,10 @@ class Factors:
 
 
 def fit_factors(
-    corpus: Corpus, sets: WordSets, data: Partitions[Counts], settings: IndexSettings, limit: int
+    corpus: Corpus, features: Features, settings: IndexSettings, limit: int
 ) -> dict[str, Factors]:
-    """The models by the name of their ranker. `data` is cached, and `limit` is localLimit."""
-    n_words = len(corpus.vocabulary)
+    """The models by the name of their ranker. `limit` is localLimit."""
+    n_words, sets, data = len(corpus.vocabulary), features.sets, features.data
     members = settings.ensemble(corpus.sizes.documents, corpus.sizes.tokens)
     plans = {"htm": members}
     if settings.paper_rankers:
@@ -55,7 +55,7 @@ def fit_factors(
         progress.report("Fitting topic models", done, total)
         done += 1
         with progress.listening(lambda *_: None):
-            return fit_counts(data, corpus.encoder, member, limit, sets)
+            return features.fit(member, limit)
 
     factors = {name: _averaged(list(map(fit, plan))) for name, plan in plans.items()}
     if settings.paper_rankers:
@@ -107,7 +107,7 @@ def _latent(data: Partitions[Counts], chosen: np.ndarray, seed: int) -> Factors:
     totals = data.sum(add_up)
     means = totals[:-1] / totals[-1]
     phi = (basis / np.maximum(means, 1e-12)[:, None]).astype(np.float32)
-    return Factors(phi, partial(_projected, weights, basis, means @ basis))
+    return Factors(phi, partial(_projected, weights, sparse.csr_array(basis), means @ basis))
 
 
 def _unit_rows(counts: Counts, weights: np.ndarray) -> sparse.csr_array:
@@ -119,6 +119,6 @@ def _unit_rows(counts: Counts, weights: np.ndarray) -> sparse.csr_array:
 
 
 def _projected(
-    weights: np.ndarray, basis: np.ndarray, mean: np.ndarray, counts: Counts
+    weights: np.ndarray, basis: sparse.csr_array, mean: np.ndarray, counts: Counts
 ) -> sparse.csr_array:
-    return sparse.csr_array(_unit_rows(counts, weights) @ basis - mean)
+    return sparse.csr_array((_unit_rows(counts, weights) @ basis).toarray() - mean)

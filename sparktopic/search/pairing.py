@@ -33,7 +33,7 @@ def paired(
 
 
 def _respelt(ids: pd.Series, known: pd.Series) -> pd.Series:
-    """`ids`, each replaced by the one of `known` that differs only in spaces or leading zeros.
+    """`ids`, each replaced by the one of `known` that differs only in spaces, leading zeros or `.0`.
 
     Where a side has both `7` and `007`, they are different ids and must match exactly.
     """
@@ -46,7 +46,9 @@ def _respelt(ids: pd.Series, known: pd.Series) -> pd.Series:
 
 def _plain(ids: pd.Series) -> pd.Series:
     unspaced = without_spaces(pa.array(ids.tolist(), pa.large_string())).to_pylist()
-    return pd.Series(unspaced, ids, dtype=object).str.replace(r"^0+(\d+)$", r"\1", regex=True)
+    return pd.Series(unspaced, ids, dtype=object).str.replace(
+        r"^0*(\d+)(?:\.0)?$", r"\1", regex=True
+    )
 
 
 def _positions(name: str, queries: pd.Series, judged: pd.DataFrame) -> pd.Series:

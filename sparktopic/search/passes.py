@@ -114,7 +114,7 @@ class Passes:
 
     def _with_counts(self, *groups: Terms) -> tuple[list[Terms], Totals]:
         keys = np.concatenate([terms.keys for terms in groups])
-        sums = self._merged(partial(_counts, keys=keys), np.add)
+        sums: Any = self._merged(partial(_counts, keys=keys), np.add)
         cuts = np.cumsum([len(terms.keys) for terms in groups])[:-1]
         counts = np.split(sums[: 2 * len(keys)].reshape(2, -1), cuts, axis=1)
         counted = [

@@ -1,6 +1,6 @@
 """The rankers: how a shard's documents score for some queries.
 
-Every number here was chosen on Cranfield and CACM by `benchmarks/search_tuning.py`.
+Every number here was chosen on Cranfield and CACM, as `benchmarks/search_tuning.py` describes.
 """
 
 from __future__ import annotations
@@ -167,8 +167,8 @@ RANKERS: dict[str, Ranker] = {
         model="htm",
         expansion=1.0,
         set_weight=0.1,
-        burstiness=0.5,
-        feedback=Feedback(documents=3, terms=30, share=0.4, topic_weight=0.3),
+        burstiness=0.25,
+        feedback=Feedback(documents=3, terms=30, share=0.3, sharpness=16.0, topic_weight=0.3),
     ),
     "bm25": Bm25(),
     "bm25+feedback": Bm25(k1=1.2, feedback=Feedback()),

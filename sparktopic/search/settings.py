@@ -1,9 +1,10 @@
 """What an index holds, and the defaults that follow from a corpus's size."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sparktopic.errors import InputError
+from sparktopic.mining.settings import MiningSettings
 from sparktopic.topics.settings import TopicSettings
 
 _DOCUMENTS_PER_TOPIC = 8
@@ -14,6 +15,8 @@ _MODELS_BY_TOKENS = ((1_000_000, 12), (5_000_000, 6), (math.inf, 3))
 # Averaging gains more from another model than from further passes.
 _PASSES = 8
 _WORD_WEIGHT = 0.9
+# More sets did not rank better, and each one is a row of every model.
+_MOST_SETS, _LARGE_CORPUS = 20_000, 640_000
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,11 @@ class IndexSettings:
                 f"shardSize (--shard-size) is {self.shard_bytes / 1e6:g}, but it is the megabytes "
                 "of text that one task indexes. Give 0.001 to 256."
             )
+
+    def mining(self, given: MiningSettings, tokens: int) -> MiningSettings:
+        """The user's settings, with a lower default budget than a topic model has."""
+        is_capped = given.max_sets is None and tokens > _LARGE_CORPUS
+        return replace(given, max_sets=_MOST_SETS) if is_capped else given
 
     def ensemble(self, documents: int, tokens: int) -> list[TopicSettings]:
         """Powers of two keep the E-step to a few compiled widths."""

@@ -88,7 +88,8 @@ class Shard:
 
     def overlaps(self, model: str, topics: np.ndarray) -> np.ndarray:
         """float32 (len(topics), n_documents): each row of weights times √θ."""
-        return scoring.overlaps(*self.theta(model), topics)
+        starts, own, shares = self.theta(model)
+        return scoring.overlaps(starts, own, shares, topics)
 
     def theta(self, model: str) -> list[np.ndarray]:
         """A model's θ in CSR form: int64 starts, uint32 topics and float32 shares."""

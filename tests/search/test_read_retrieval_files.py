@@ -51,6 +51,7 @@ def file(tmp_path):
             ["a", "b"],
         ),
         ("q.csv", 'query\n"oil, gas & coal"\nwheat\n', ["1", "2"]),
+        ("q", "# Exported, today\na\toil, gas & coal\t\nb\twheat\t\n", ["a", "b"]),
         ("q.txt", "oil, gas & coal\n\nwheat", ["1", "2"]),
     ],
 )

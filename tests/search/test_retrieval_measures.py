@@ -106,7 +106,7 @@ def test_positions_are_not_guessed_when_a_query_is_absent(cranfield):
 
 
 def test_leading_zeros_do_not_matter_unless_they_tell_ids_apart():
-    hits = table([("1", "756", 2.0), ("1", "7", 1.0)], "score")
+    hits = table([("1.0", "756", 2.0), ("1.0", "7", 1.0)], "score")
     padded = table([("01", "0756", 1), ("01", "007", 1)], "grade")
     assert st.evaluate_retrieval(hits, padded).runs["map"][0] == 1
     both = table([("1", "756", 1), ("1", "007", 1), ("1", "7", 0)], "grade")
