@@ -222,3 +222,6 @@ def test_the_demo_finds_subjects_in_real_text(spark, tmp_path):
     assert len(data["neighbours"]["senses"]) > 1
     good, bad, _ = (each["valence"] for each in data["valence"]["texts"])
     assert good > 0 > bad
+    assert data["next"]["next"][0]["word"] == "yasser"
+    assert any("fire" in word for word in data["search"]["hits"][0]["words"])
+    assert "apollo" in Path(data["report"]["out"]).read_text("utf-8")

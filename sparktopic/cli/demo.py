@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sparktopic.cli import quality, spaces, topics, valence, word_sets
+from sparktopic.cli import language, quality, report, search, spaces, topics, valence, word_sets
 from sparktopic.cli.display import Result
 from sparktopic.cli.model_options import ModelOptions
 from sparktopic.cli.options import CorpusOptions, MiningOptions, SparkOptions, TextOptions
@@ -19,6 +19,23 @@ _SENTENCES = [
     "The mission was not a success.",
     "Floods destroyed the harvest, but nobody was hurt.",
 ]
+_HISTORY, _QUERY = "The Palestinian leader", "bushfires near Sydney"
+# What is printed, in this order.
+_TITLES = {
+    "mine": "Word sets of 300 Australian news stories",
+    "fit": "Their topics",
+    "transform": "Each story's topics",
+    "evaluate": "The model's scores on those stories",
+    "language": "A language model of them",
+    "next": f"What follows {_HISTORY!r}?",
+    "index": "A search index of them",
+    "search": f"Stories about {_QUERY!r}",
+    "fit_wikipedia": "Topics of a Wikipedia dump",
+    "embed": "A word2vec space for each of those topics",
+    "neighbours": "The senses of Apollo",
+    "valence": "How pleasant are these sentences?",
+    "report": "A page about the Wikipedia topics",
+}
 
 
 def demo(
@@ -28,51 +45,66 @@ def demo(
     ] = Path("sparktopic-demo"),
 ) -> Result:
     """Run the whole pipeline on 300 news stories and 106 Wikipedia articles."""
-    news, wikipedia = _shipped(_NEWS), _shipped(_WIKIPEDIA)
-    text, mining = TextOptions(), MiningOptions()
-    model, wiki_model = str(out / "news-model"), str(out / "wikipedia-model")
-    wiki_spaces = str(out / "wikipedia-spaces")
+    news, model, page = _shipped(_NEWS), str(out / "news-model"), (out / "report.html").absolute()
+    steps = _on_news(news, model, out, cluster) | _on_wikipedia(out, str(page), cluster)
+    # These start Spark, which every later step would then use.
+    sets, mixtures = str(out / "news-sets.csv"), str(out / "news-topics.csv")
+    steps["mine"] = word_sets.mine(
+        news, sets, MiningOptions(), TextOptions(), cluster, overwrite=True
+    )
+    steps["transform"] = topics.transform(model, news, mixtures, cluster, overwrite=True)
 
-    def fit(source: CorpusOptions, path: str, k: int) -> Result:
-        return topics.fit(source, path, ModelOptions(topics=str(k)), text, mining, cluster, True)
+    parts: list[Any] = []
+    for name, title in _TITLES.items():
+        parts += ["", f"== {title}", *steps[name].parts]
+    parts += ["", "Next, with your own text: sparktopic fit CORPUS --out MODEL", f"Report: {page}"]
+    return Result({"out": str(out)} | {name: steps[name].data for name in _TITLES}, parts)
 
-    steps = {
-        "mine": (
-            "Word sets of 300 Australian news stories",
-            word_sets.mine(news, str(out / "news-sets.csv"), mining, text, cluster, overwrite=True),
+
+def _on_news(
+    news: CorpusOptions, model: str, out: Path, cluster: SparkOptions
+) -> dict[str, Result]:
+    predictor, index, mining = str(out / "news-language"), str(out / "news-index"), MiningOptions()
+    options = language.LanguageOptions(topics=10), language.LanguageTextOptions()
+    return {
+        "fit": _fit(news, model, 10, cluster),
+        "evaluate": quality.evaluate(model, news, cluster),
+        "language": language.fit(news, predictor, *options, mining, cluster, overwrite=True),
+        "next": language.next_words(predictor, _HISTORY, top=5),
+        "index": search.index(
+            news, index, TextOptions(), mining, cluster, topics=10, overwrite=True
         ),
-        "fit": ("Their topics", fit(news, model, 10)),
-        "transform": (
-            "Each story's topics",
-            topics.transform(model, news, str(out / "news-topics.csv"), cluster, overwrite=True),
+        "search": search.search(index, search.BatchOptions(), cluster, _QUERY, top=5),
+    }
+
+
+def _on_wikipedia(out: Path, page: str, cluster: SparkOptions) -> dict[str, Result]:
+    articles = _shipped(_WIKIPEDIA)
+    model, vectors = str(out / "wikipedia-model"), str(out / "wikipedia-spaces")
+    options, title = SpaceOptions(model=model), "Topics of 106 Wikipedia articles"
+    return {
+        "fit_wikipedia": _fit(articles, model, 12, cluster),
+        "embed": spaces.embed(articles, vectors, options, TextOptions(), cluster, overwrite=True),
+        "neighbours": spaces.neighbours(vectors, "apollo", top=8),
+        "valence": valence.valence(
+            valence.ValenceOptions(vectors), valence.OptionalCorpus(), cluster, text=_SENTENCES
         ),
-        "evaluate": ("The model's scores on those stories", quality.evaluate(model, news, cluster)),
-        "fit_wikipedia": (
-            "Topics of a Wikipedia dump",
-            fit(wikipedia, wiki_model, 12),
-        ),
-        "embed": (
-            "A word2vec space for each of those topics",
-            spaces.embed(
-                wikipedia, wiki_spaces, SpaceOptions(model=wiki_model), text, cluster, True
-            ),
-        ),
-        "neighbours": ("The senses of Apollo", spaces.neighbours(wiki_spaces, "apollo", top=8)),
-        "valence": (
-            "How pleasant are these sentences?",
-            valence.valence(
-                valence.ValenceOptions(wiki_spaces),
-                valence.OptionalCorpus(),
-                cluster,
-                text=_SENTENCES,
-            ),
+        "report": report.report(
+            model,
+            articles,
+            page,
+            cluster,
+            spaces=vectors,
+            senses=["apollo"],
+            title=title,
+            overwrite=True,
         ),
     }
-    parts: list[Any] = []
-    for title, result in steps.values():
-        parts += ["", f"== {title}", *result.parts]
-    parts += ["", "Next, with your own text: sparktopic fit CORPUS --out MODEL"]
-    return Result({"out": str(out)} | {name: step[1].data for name, step in steps.items()}, parts)
+
+
+def _fit(source: CorpusOptions, out: str, k: int, cluster: SparkOptions) -> Result:
+    options = ModelOptions(topics=str(k))
+    return topics.fit(source, out, options, TextOptions(), MiningOptions(), cluster, overwrite=True)
 
 
 def _shipped(name: str) -> CorpusOptions:

@@ -43,11 +43,11 @@ def report(
     from sparktopic.reporting import page
 
     words = [word for entry in senses or () for word in read_words(entry)]
-    spark = cluster.start()
+    corpus = source.load(cluster, path, out, spaces)
     page.check_page(out, overwrite)
     made = page.report(
         load_topics(path),
-        source.read(spark, cluster.seed),
+        corpus,
         out,
         by=by,
         spaces=spaces,
