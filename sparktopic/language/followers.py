@@ -60,10 +60,13 @@ class Followers:
 
     def look_up(self, questions: Questions, n_words: int) -> tuple[np.ndarray, np.ndarray]:
         """Each asked word's count, and each position's total count and number of followers."""
+        if self in questions.looked_up:
+            return questions.looked_up[self]
         counts, seen = np.zeros(len(questions.words)), np.zeros((len(questions.block.tokens), 2))
         antecedents = antecedents_of(questions.block, self.pattern, n_words)
         table = self.keys, *self._directory, self.running
         _look_up(antecedents, questions.words, questions.starts, *table, counts, seen)
+        questions.looked_up[self] = counts, seen
         return counts, seen
 
     @cached_property

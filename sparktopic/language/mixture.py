@@ -82,6 +82,8 @@ class Mixture:
 
     @classmethod
     def from_saved(cls, tree: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Mixture:
+        shared: dict[str, Any] = {}
+
         def built(part: Any) -> Any:
             if isinstance(part, str):
                 return arrays[part]
@@ -89,7 +91,7 @@ class Mixture:
                 return tuple(map(built, part))
             if isinstance(part, Mapping):
                 own = {name: built(each) for name, each in part.items() if name != "type"}
-                return _TYPES[part["type"]](**own)
+                return shared.setdefault(repr(part), _TYPES[part["type"]](**own))
             return part
 
         return built(tree)

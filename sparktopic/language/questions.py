@@ -7,8 +7,8 @@ last one. Both go through the same code.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,11 +21,13 @@ class Questions:
 
     words : int32 (n_asked,); a position's first is the word that the block has there
     starts : int64 (n_tokens + 1,), where each position's words start
+    looked_up : what each table has answered, since several predictors may read one table
     """
 
     block: Block
     words: np.ndarray
     starts: np.ndarray
+    looked_up: dict[Any, Any] = field(default_factory=dict)
 
     @classmethod
     def own_words(cls, block: Block) -> Questions:
