@@ -9,7 +9,13 @@ import typer
 from sparktopic.cli import language, quality, report, search, spaces, topics, valence, word_sets
 from sparktopic.cli.display import Result
 from sparktopic.cli.model_options import ModelOptions
-from sparktopic.cli.options import CorpusOptions, MiningOptions, SparkOptions, TextOptions
+from sparktopic.cli.options import (
+    CorpusOptions,
+    MiningOptions,
+    OptionalCorpus,
+    SparkOptions,
+    TextOptions,
+)
 from sparktopic.cli.space_options import SpaceOptions
 
 _NEWS = "lee_background.cor"
@@ -87,7 +93,7 @@ def _on_wikipedia(out: Path, page: str, cluster: SparkOptions) -> dict[str, Resu
         "embed": spaces.embed(articles, vectors, options, TextOptions(), cluster, overwrite=True),
         "neighbours": spaces.neighbours(vectors, "apollo", top=8),
         "valence": valence.valence(
-            valence.ValenceOptions(vectors), valence.OptionalCorpus(), cluster, text=_SENTENCES
+            valence.ValenceOptions(vectors), OptionalCorpus(), cluster, text=_SENTENCES
         ),
         "report": report.report(
             model,

@@ -11,12 +11,13 @@ from sparktopic.cli.display import Result, table
 from sparktopic.cli.options import (
     CorpusOptions,
     MiningOptions,
+    OptionalCorpus,
     Overwrite,
     SparkOptions,
     TextOptions,
     start_spark_for,
 )
-from sparktopic.cli.valence import OptionalCorpus
+from sparktopic.cli.transforming import Prefix, prefixed, write_transformed
 from sparktopic.errors import InputError
 
 if TYPE_CHECKING:
@@ -91,9 +92,9 @@ def fit(
 
     estimator = LanguageModel(model=model, **options.params(text, mining, cluster))
     estimator.check()
-    spark = cluster.start()
+    corpus = source.load(cluster, out, local_limit=text.local_limit)
     storage.check_writable(out, overwrite)
-    made = estimator.fit(source.read(spark, cluster.seed))
+    made = estimator.fit(corpus)
     progress.report("Saving")
     made.save(out, overwrite)
     name, documents, words = made.fitted.name, made.fitted.documents, len(made.vocabulary)
@@ -113,9 +114,7 @@ def score(
     text: Annotated[
         list[str] | None, _option(help="A text to score, with no Spark. Repeatable.")
     ] = None,
-    prefix: Annotated[
-        str, _option(help="Goes before the added columns' names, if the input has those.")
-    ] = "",
+    prefix: Prefix = "",
     overwrite: Overwrite = False,
 ) -> Result:
     """Add each document's perplexity to a corpus, or score a few texts."""
@@ -129,19 +128,11 @@ def score(
 
     from sparktopic.language.model import FittedLanguageModel
     from sparktopic.language.predictor import SCORES
-    from sparktopic.readers import restore_columns
-    from sparktopic.tables import check_table, write_table
 
-    spark = cluster.start()
-    model = FittedLanguageModel(_load(path))
-    model.setParams(**{f"{field.name}Col": prefix + field.name for field in SCORES})
-    check_table(spark, out, overwrite)
-    documents = source.read(spark, cluster.seed)
-    if cluster.partitions:
-        documents = documents.repartition(cluster.partitions)
-    progress.report("Scoring")
-    count = write_table(restore_columns(model.transform(documents)), out, overwrite)
-    return Result({"documents": count, "out": out}, [f"Wrote {count:,} documents to {out}."])
+    def model() -> Any:
+        return prefixed(FittedLanguageModel(_load(path)), prefix, [field.name for field in SCORES])
+
+    return write_transformed(model, source, cluster, out, overwrite)
 
 
 def next_words(
@@ -189,12 +180,11 @@ def evaluate(
     names = list(map(model_name, listed or PAPER_TABLE))
     estimator = LanguageModel(**options.params(text, mining, cluster))
     estimator.check()
-    spark = cluster.start()
+    training, tested = source.load(cluster, plot, local_limit=text.local_limit), None
     if plot:
         charts.check_chart(plot, overwrite)
-    training, tested = source.read(spark, cluster.seed), None
     if test:
-        tested = replace(source, corpus=test, where=None, sample=None).read(spark, cluster.seed)
+        tested = replace(source, corpus=test, where=None, sample=None).load(cluster)
     data = estimator.compare(training, tested, names, _SIZES if plot else ())
 
     rows = [(n, f"{p:,.1f}", f"{data['ratio'][n]:.3f}") for n, p in data["perplexity"].items()]

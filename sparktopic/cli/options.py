@@ -153,6 +153,16 @@ class CorpusOptions:
 
 
 @dataclass(frozen=True)
+class OptionalCorpus(CorpusOptions):
+    corpus: Annotated[
+        str,
+        typer.Argument(
+            metavar="[CORPUS]", help="A file, folder, glob, URI or table:NAME.", show_default=False
+        ),
+    ] = ""
+
+
+@dataclass(frozen=True)
 class TextOptions:
     language: Annotated[
         str | None, _words(help="For stop words and stemming, or none. Default: english.")

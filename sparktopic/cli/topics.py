@@ -18,6 +18,7 @@ from sparktopic.cli.options import (
     TextOptions,
     start_spark_for,
 )
+from sparktopic.cli.transforming import Prefix, prefixed, write_transformed
 
 if TYPE_CHECKING:
     from sparktopic.topics.fitted import FittedTopics
@@ -88,26 +89,16 @@ def transform(
     source: CorpusOptions,
     out: OutTable,
     cluster: SparkOptions,
-    prefix: Annotated[
-        str, typer.Option(help="Goes before the added columns' names, if the input has those.")
-    ] = "",
+    prefix: Prefix = "",
     overwrite: Overwrite = False,
 ) -> Result:
     """Add each document's topic mixture, and its main topic, to a corpus."""
-    from sparktopic.readers import restore_columns
-    from sparktopic.tables import check_table, write_table
     from sparktopic.topics.fitted import ASSIGNMENT
 
-    spark = cluster.start()
-    model = load_for_text(path)
-    model.setParams(**{f"{field.name}Col": prefix + field.name for field in ASSIGNMENT})
-    check_table(spark, out, overwrite)
-    documents = source.read(spark, cluster.seed)
-    if cluster.partitions:
-        documents = documents.repartition(cluster.partitions)
-    progress.report("Inferring topics")
-    count = write_table(restore_columns(model.transform(documents)), out, overwrite)
-    return Result({"documents": count, "out": out}, [f"Wrote {count:,} documents to {out}."])
+    def model() -> Any:
+        return prefixed(load_for_text(path), prefix, [field.name for field in ASSIGNMENT])
+
+    return write_transformed(model, source, cluster, out, overwrite)
 
 
 def load_topics(path: str) -> "FittedTopics":

@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sparktopic import progress
 from sparktopic.cli.display import Result, table
-from sparktopic.cli.options import CorpusOptions, Overwrite, SparkOptions
+from sparktopic.cli.options import OptionalCorpus, Overwrite, SparkOptions
 from sparktopic.cli.spaces import SpacesPath, load
+from sparktopic.cli.transforming import Prefix, prefixed, write_transformed
 from sparktopic.errors import InputError
 
 if TYPE_CHECKING:
@@ -79,16 +80,6 @@ class ValenceOptions:
             ) from None
 
 
-@dataclass(frozen=True)
-class OptionalCorpus(CorpusOptions):
-    corpus: Annotated[
-        str,
-        typer.Argument(
-            metavar="[CORPUS]", help="A file, folder, glob, URI or table:NAME.", show_default=False
-        ),
-    ] = ""
-
-
 def valence(
     options: ValenceOptions,
     source: OptionalCorpus,
@@ -110,9 +101,7 @@ def valence(
     explain: Annotated[
         int, _valence(min=0, help="Add valenceWords, the words that drove each score: how many.")
     ] = 0,
-    prefix: Annotated[
-        str, _option(help="Goes before the added columns' names, if the input has those.")
-    ] = "",
+    prefix: Prefix = "",
     overwrite: Overwrite = False,
 ) -> Result:
     """Score how pleasant each document is, from -1 to 1; or a few texts or words."""
@@ -123,26 +112,18 @@ def valence(
         )
     if context is not None and not word:
         raise InputError("--context is for --word; a text is its own context. Leave it out.")
+    scorer = cache(partial(options.scorer, source.encoding, fusion))
     if not out:
-        scorer = options.scorer(source.encoding, fusion)
-        return _texts(scorer, text, explain) if text else _words(scorer, word or [], context)
+        return _texts(scorer(), text, explain) if text else _words(scorer(), word or [], context)
 
     from sparktopic.embeddings.valence.transformer import Valence
-    from sparktopic.readers import restore_columns
-    from sparktopic.tables import check_table, write_table
 
-    spark = cluster.start()
-    check_table(spark, out, overwrite)
-    scorer = options.scorer(source.encoding, fusion)
-    names = {"valenceCol": f"{prefix}valence", "valenceWordsCol": f"{prefix}valenceWords"}
-    stage = Valence(scorer, explain=explain).setParams(**names)
-    documents = source.read(spark, cluster.seed)
-    if cluster.partitions:
-        documents = documents.repartition(cluster.partitions)
-    progress.report("Scoring")
-    count = write_table(restore_columns(stage.transform(documents)), out, overwrite)
-    data = {"documents": count, "out": out, "lexicon": scorer.table.summary}
-    return Result(data, [_about_lexicon(scorer), f"Wrote {count:,} documents to {out}."])
+    def stage() -> Any:
+        return prefixed(Valence(scorer(), explain=explain), prefix, ["valence", "valenceWords"])
+
+    written = write_transformed(stage, source, cluster, out, overwrite)
+    data = written.data | {"lexicon": scorer().table.summary}
+    return Result(data, [_about_lexicon(scorer()), *written.parts])
 
 
 def evaluate(
