@@ -277,7 +277,7 @@ def locate(path: PathLike) -> Place:
     scheme = _SCHEME.match(text)
     if scheme and scheme[1].lower() == "file":
         return LocalPlace(Path(url2pathname(urlparse(text).path)).resolve())
-    spark = _classic_session()
+    spark = classic_session()
     if not scheme and (spark is None or _default_is_local(spark)):
         return LocalPlace(Path(text).expanduser().resolve())
     if spark is None:
@@ -289,7 +289,8 @@ def locate(path: PathLike) -> Place:
         return HadoopPlace(spark, text)
 
 
-def _classic_session() -> Any:
+def classic_session() -> Any:
+    """The running session, unless there is none or it is Spark Connect's."""
     # A process that has not imported pyspark has no session, and need not pay for the import.
     sql = sys.modules.get("pyspark.sql")
     spark = sql and (sql.SparkSession.getActiveSession() or sql.SparkSession._instantiatedSession)

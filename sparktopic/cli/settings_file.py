@@ -1,6 +1,7 @@
 """`--settings FILE`: options from TOML, which those on the command line override."""
 
 import difflib
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,10 +23,7 @@ def apply_settings(context: typer.Context, path: Path | None) -> Path | None:
     """
     if path is None:
         return None
-    try:
-        document = tomllib.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise typer.BadParameter(f"{path} cannot be read as TOML: {error}") from None
+    document = _read(path)
     commands = dict(_commands(context.find_root().command))
     every_option = {name for command in commands.values() for name in _options(command)}
     shared, own = {}, {}
@@ -45,6 +43,25 @@ def apply_settings(context: typer.Context, path: Path | None) -> Path | None:
         if name in options
     }
     return path
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise typer.BadParameter(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeError:
+        raise typer.BadParameter(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        # The line is shown with escapes, since the fault may be a look-alike of a space or quote.
+        at = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(at[1]) - 1] if at else text.rstrip().rpartition("\n")[2]
+        raise typer.BadParameter(
+            f"{path} cannot be read as TOML: {error}, in {line!a:.80}. Write each setting as "
+            'name = value, with text in straight "quotes" and a point for decimals.'
+        ) from None
 
 
 def _commands(group: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:

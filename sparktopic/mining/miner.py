@@ -7,6 +7,7 @@ import numpy as np
 
 from sparktopic import progress
 from sparktopic.errors import InputError
+from sparktopic.memory import is_one_machine, total_memory
 from sparktopic.mining.growth import Effort
 from sparktopic.mining.matching import Matcher
 from sparktopic.mining.rows import first_equal
@@ -33,6 +34,8 @@ SET_LIMIT = 10_000_000
 # or beyond this many steps: a fixed allowance and one for each token.
 STEP_LIMIT = 2_000_000_000
 STEPS_PER_TOKEN = 2_000
+# A frequent set, with its copies while the shards are joined.
+BYTES_PER_SET = 128
 # With the default support, candidates come from a sample of about this many tokens.
 SAMPLE_TOKENS = 6_000_000
 # Lower counts than this in a sample are mostly chance.
@@ -108,9 +111,16 @@ def _search(
     """Search within the limits. A default support doubles until it fits; a given one must fit."""
     max_sets = max(SET_LIMIT, int(settings.max_sets or 0))
     max_steps = (STEP_LIMIT + STEPS_PER_TOKEN * census.tokens) * max_sets // SET_LIMIT
-    limit = Effort(max_sets, min(max_steps, 2**62))
+    room = max(SET_LIMIT, total_memory() // BYTES_PER_SET) if is_one_machine() else max_sets
+    limit = Effort(min(max_sets, room), min(max_steps, 2**62))
     search = Search(census, int(settings.max_size), support, limit, clean, places)
     while (found := search.run(transactions)) is None:
+        if room < max_sets:  # Raising the support here would make the result the machine's.
+            raise InputError(
+                f"maxSets (--max-sets) is {max_sets:,}, but this machine's memory holds {room:,} "
+                "frequent sets, and the search goes beyond that. Lower maxSets or maxSize "
+                "(--max-size), raise minSupport (--min-support), or mine on a cluster."
+            )
         if settings.min_support is not None:
             raise InputError(
                 f"Mining stopped at its limit of {limit.sets:,} frequent sets or {limit.steps:,} "

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from sparktopic.errors import InputError
 from sparktopic.readers.columns import Roles, input_fields, list_columns
 from sparktopic.readers.decoding import checked_encoding
-from sparktopic.readers.detection import detect_format
+from sparktopic.readers.detection import check_encoding, detect_format
 from sparktopic.readers.failures import refusals
 from sparktopic.readers.formats import FORMATS
 from sparktopic.readers.local import LocalStore
@@ -121,4 +121,7 @@ def choose_format(store: Store, format: str | None, encoding: str) -> str:
         return logged
     if not store.size:
         raise InputError(f"{store.source!r} is empty. Name a file or folder that holds documents.")
-    return _ALIASES.get(format, format) if format else detect_format(store, encoding)
+    format = _ALIASES.get(format, format) if format else detect_format(store, encoding)
+    if format in FORMATS:
+        check_encoding(store, encoding)
+    return format

@@ -1,16 +1,29 @@
 """From a file's bytes to its lines."""
 
 import bz2
+import codecs
 import gzip
 import io
+import re
+import warnings
 import zlib
+from functools import partial
 from typing import IO, Any
 
-from sparktopic.errors import InputError
+from sparktopic.errors import InputError, InputWarning
 from sparktopic.readers.records import Lines, MalformedError
 
 DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
 
+#: How much of a file's start is read to tell its format and encoding.
+HEAD_BYTES = 1 << 16
+#: Arrow and the JVM count a value's bytes in 32 bits.
+LONGEST_LINE = 2**31 - 1
+TOO_LONG = "the line is longer than 2 GB. Split it into several documents."
+
+_JUDGED_BYTES = 8192
+# ISO-2022, as in Japanese and Korean mail, spells its characters with ASCII's bytes.
+_SHIFT = re.compile(r"\x1b\$[@B()]")
 _BINARY_SIGNATURES = ("%PDF-", "PK\x03\x04", "{\\rtf")
 _NOT_TEXT = (
     "this is not a plain text file. Convert it to text, or leave it out with a pattern such as "
@@ -39,9 +52,12 @@ def decode_lines(stream: IO[bytes], encoding: str) -> Lines:
     """The stream's lines, without a byte-order mark. No byte is replaced or left out."""
     count = 0
     try:
-        for count, line in enumerate(io.TextIOWrapper(stream, encoding, newline=""), 1):
-            if count <= 2 and _is_binary(line):
-                raise MalformedError(count, _NOT_TEXT)
+        buffered = io.BufferedReader(stream, _JUDGED_BYTES)  # type: ignore[type-var]
+        check_start(buffered.peek(), encoding)
+        read_line = partial(io.TextIOWrapper(buffered, encoding, newline="").readline, LONGEST_LINE)
+        for count, line in enumerate(iter(read_line, ""), 1):
+            if len(line) == LONGEST_LINE:
+                raise MalformedError(count, TOO_LONG)
             yield line.removeprefix("\ufeff")
     except UnicodeError as error:
         raise _undecodable(error, count + 1, encoding) from None
@@ -49,6 +65,44 @@ def decode_lines(stream: IO[bytes], encoding: str) -> Lines:
         raise MalformedError(
             count + 1, f"the file is damaged or cut short ({error}). Copy or download it again."
         ) from None
+
+
+def check_start(head: bytes, encoding: str) -> None:
+    """Refuse a file whose first bytes may well decode, but not to what was written."""
+    head = head[:_JUDGED_BYTES]
+    text = head.decode(encoding, "replace")
+    if "\ufffd" in text[:2] and head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise _undecodable(UnicodeError(), 1, encoding)
+    for number, line in enumerate(text.split("\n", 2)[:2], 1):
+        if _is_binary(line):
+            raise MalformedError(number, _NOT_TEXT)
+    # UTF-16 in other scripts has few NULs, but one beside every space and line break.
+    gaps = text.count(" ") + text.count("\n") if "\0" in text else 0
+    if gaps and len(re.findall(r"(?<=\0)[ \n]|[ \n](?=\0)", text)) == gaps:
+        raise MalformedError(1, _NOT_TEXT)
+    if _SHIFT.search(text):
+        raise MalformedError(
+            1, "the text is in ISO-2022. Pass --encoding iso2022_jp or iso2022_kr, or convert it."
+        )
+
+
+def note_if_utf8(name: str, head: bytes, encoding: str) -> None:
+    """Warn if a file that starts with `head` is UTF-8, and `encoding` reads it differently.
+
+    Most encodings accept any bytes, whereas other text is hardly ever valid UTF-8.
+    """
+    try:
+        text = codecs.getincrementaldecoder("utf-8-sig")().decode(head)
+        check_start(head, "utf-8")
+    except (UnicodeError, MalformedError):
+        return
+    if not head.decode(encoding, "replace").removeprefix("\ufeff").startswith(text):
+        warnings.warn(
+            f"{name!r} looks like UTF-8, so reading it as {encoding} garbles some of its words. "
+            "Leave out --encoding, or convert all files to UTF-8.",
+            InputWarning,
+            stacklevel=2,
+        )
 
 
 def _is_binary(line: str) -> bool:

@@ -4,9 +4,11 @@ import json
 import re
 
 from sparktopic.errors import InputError
+from sparktopic.readers.decoding import HEAD_BYTES, check_start, note_if_utf8
 from sparktopic.readers.names import TEXT_NAMES
+from sparktopic.readers.records import MalformedError
 from sparktopic.readers.smart import RECORD_START
-from sparktopic.readers.store import HEAD_BYTES, File, Store
+from sparktopic.readers.store import File, Store
 
 _BY_SUFFIX = {
     ".csv": "csv",
@@ -65,6 +67,13 @@ def detect_format(store: Store, encoding: str) -> str:
     return next(iter(examples), "lines" if store.is_file else "files")
 
 
+def check_encoding(store: Store, encoding: str) -> None:
+    """Warn about some of the files that are UTF-8, if another encoding was named."""
+    if encoding != "utf-8":
+        for file in _to_sniff([store.files], store.files_to_sniff):
+            note_if_utf8(file.name, store.head(file), encoding)
+
+
 def _to_sniff(groups: list[list[File]], count: int) -> list[File]:
     """Up to `count` files: one of each suffix, then others spread over the source."""
     files = [file for group in groups for file in group]
@@ -76,6 +85,10 @@ def sniff(file: File, head: bytes, encoding: str, alone: bool) -> str:
     """The format of a file whose suffix does not settle it. `alone`: it is the whole source."""
     if head.startswith(b"PAR1\x15"):
         return "parquet"
+    try:
+        check_start(head, encoding)
+    except MalformedError as error:
+        raise error.in_file(file.name) from None
     # Only to recognise the format: the parser decodes strictly.
     text = head.decode(encoding, "replace").removeprefix("\ufeff").lstrip()
     first = re.split(r"[\r\n]", text, maxsplit=1)[0]

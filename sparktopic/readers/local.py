@@ -18,9 +18,8 @@ from pyspark.sql.types import StructType
 
 from sparktopic.errors import InputError, input_errors_from_executors
 from sparktopic.filesystems import escape_glob
-from sparktopic.readers.decoding import DECOMPRESSORS
+from sparktopic.readers.decoding import DECOMPRESSORS, HEAD_BYTES, LONGEST_LINE, TOO_LONG
 from sparktopic.readers.store import (
-    HEAD_BYTES,
     PIECE_BYTES,
     TABLE_LOGS,
     File,
@@ -49,7 +48,9 @@ class LocalStore(Store):
 
     files_to_sniff = 16
 
-    def __init__(self, spark: SparkSession | None, source: str, piece_bytes: int = PIECE_BYTES) -> None:
+    def __init__(
+        self, spark: SparkSession | None, source: str, piece_bytes: int = PIECE_BYTES
+    ) -> None:
         self._spark = spark
         self._piece_bytes = piece_bytes
         self.source = source
@@ -216,6 +217,10 @@ def _open(span: _Span) -> Iterator[IO[bytes]]:
 def _lines_in(stream: IO[bytes], start: int, end: int) -> bytes:
     if start:
         stream.seek(start - 1)
-        stream.readline()
+        stream.readline(end - start + 1)
     data = stream.read(max(0, end - stream.tell()))
-    return data if not data or data.endswith(b"\n") else data + stream.readline()
+    if not data or data.endswith(b"\n"):
+        return data
+    if len(rest := stream.readline(LONGEST_LINE)) == LONGEST_LINE:
+        raise InputError(f"Cannot read {stream.name!r} at byte {end:,}: {TOO_LONG}")
+    return data + rest

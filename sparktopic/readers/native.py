@@ -1,10 +1,13 @@
 """Sources that Spark reads itself: Parquet, tables and any installed data source."""
 
 import re
+from contextlib import closing
+from typing import Any
 
 from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
+from sparktopic.filesystems import hadoop_settings, has_hadoop
 from sparktopic.readers.columns import column
 from sparktopic.readers.failures import refusals
 from sparktopic.readers.formats import FORMATS
@@ -49,7 +52,32 @@ def read_with_spark(spark: SparkSession, store: Store, format: str) -> DataFrame
     with refusals(f"Spark cannot read {store.source!r} as {format}", advice):
         frame = reader.load(paths[0] if len(paths) == 1 else paths)
         position = F.concat_ws(":", file_name(store.root), F.col("_metadata.row_index") + 1)
-        return _with_default_ids(frame, position if format == "parquet" else _content_id(frame))
+        if format != "parquet":
+            return _with_default_ids(frame, _content_id(frame))
+        return _without_idle_tasks(_with_default_ids(frame, position), store)
+
+
+def _without_idle_tasks(frame: DataFrame, store: Store) -> DataFrame:
+    """No more partitions than row groups, if those are fewer than the cores.
+
+    Spark cuts a Parquet file by bytes, but a row group goes whole to one task. The empty
+    partitions would hide from training that the rows are yet to be spread.
+    """
+    spark: Any = frame.sparkSession
+    if not has_hadoop(spark) or len(store.files) >= (
+        cores := spark.sparkContext.defaultParallelism
+    ):
+        return frame
+    parquet, groups = spark._jvm.org.apache.parquet.hadoop, 0
+    for file in (each for each in store.files if each.size):
+        uri = re.sub(r"\\(.)", r"\1", store.spark_path(file.path))
+        path = spark._jvm.org.apache.hadoop.fs.Path(uri)
+        source = parquet.util.HadoopInputFile.fromPath(path, hadoop_settings(spark))
+        with closing(parquet.ParquetFileReader.open(source)) as reader:
+            groups += reader.getRowGroups().size()
+        if groups >= cores:
+            return frame
+    return frame.coalesce(max(groups, 1))
 
 
 def file_name(root: str) -> Column:

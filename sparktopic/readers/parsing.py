@@ -13,6 +13,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from sparktopic.errors import InputError, input_errors_from_executors
 from sparktopic.readers.decoding import decode_lines, has_byte_newlines
 from sparktopic.readers.formats import Format
+from sparktopic.readers.lengths import LengthLimit
 from sparktopic.readers.local import LocalStore
 from sparktopic.readers.records import MalformedError
 from sparktopic.readers.schema import RECORD_ID, Batcher, Kinds, kinds_of, merge_kinds
@@ -30,11 +31,14 @@ _KINDS_SCHEMA = pa.schema([("kinds", pa.string())])
 def parse_store(store: Store, format: Format, encoding: str) -> DataFrame:
     """The records of all files, with their default ids in `RECORD_ID`."""
     cut = format.by_line and has_byte_newlines(encoding)
+    limit = LengthLimit.on_spark()
+    if format.by_file:
+        limit.check_files(store.files)
     batcher = _batcher(store, _survey(store, format, encoding, cut))
     schema = from_arrow_schema(batcher.schema)
 
     def parse(pieces: Iterable[Piece]) -> Iterator[pa.RecordBatch]:
-        return batcher.batches(read_records(pieces, format, encoding))
+        return limit.checked(batcher.batches(read_records(pieces, format, encoding)))
 
     if format.refine is None:
         return store.map_pieces(parse, schema, cut)
@@ -78,8 +82,7 @@ def read_records(
                 record[RECORD_ID] = name if format.by_file else f"{name}:{lines_before + number}"
                 yield record
         except MalformedError as error:
-            line = lines_before + error.line
-            raise InputError(f"Cannot read {name!r}, line {line}: {error.problem}") from None
+            raise error.in_file(name, lines_before) from None
 
 
 def _survey(store: Store, format: Format, encoding: str, cut: bool) -> Kinds:

@@ -20,6 +20,7 @@ _SCORES = ("score", "valence", *_PUBLISHED_SCORES, "gold", "rating", "sentiment"
 _HEADER = {"id", *_WORDS, *_TEXTS, *_SCORES}
 _LABELS = {"negative": "-1", "neg": "-1", "neutral": "0", "positive": "1", "pos": "1"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".parquet"}
+_NO_SENTENCE = "has no sentence, but the line has a score. Fill it in, or remove the line."
 
 
 def read_lexicon(path: PathLike, encoding: str | None = None) -> pd.DataFrame:
@@ -69,6 +70,10 @@ def read_rated_sentences(
             f"{str(gold or path)!r} has no column of scores. Give --gold a file with a "
             "sentence's id and its score on each line, as in '500 32'."
         )
+    if sheet.is_numeric(text):
+        raise InputError(f"{sheet.source!r} has no column of sentences. Add one named 'text'.")
+    if gold is None:  # as in a spreadsheet's row of totals
+        sheet.refuse((table["text"] == "") & ~np.isnan(scores), text, _NO_SENTENCE)
     return table.assign(score=scores).dropna().reset_index(drop=True)
 
 

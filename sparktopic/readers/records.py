@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from sparktopic.errors import InputError
+
 #: A record's number in its file, from 1, and its values by column name.
 Record = tuple[int, dict[str, Any]]
 Records = Iterator[Record]
@@ -17,6 +19,10 @@ class MalformedError(Exception):
         super().__init__(line, problem)
         self.line = line
         self.problem = problem
+
+    def in_file(self, name: str, lines_before: int = 0) -> InputError:
+        """The error for the user, given the file and the lines above those that were parsed."""
+        return InputError(f"Cannot read {name!r}, line {lines_before + self.line}: {self.problem}")
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -19,11 +19,11 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
 from sparktopic.filesystems import escape_glob
+from sparktopic.readers.decoding import HEAD_BYTES
 from sparktopic.readers.failures import refusals
 from sparktopic.readers.native import file_name
 from sparktopic.readers.store import (
     GLOB_CHARACTERS,
-    HEAD_BYTES,
     PIECE_BYTES,
     TABLE_LOGS,
     File,

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -14,7 +15,13 @@ import pandas as pd
 
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
-from sparktopic.readers.decoding import DECOMPRESSORS, checked_encoding, decode_lines
+from sparktopic.readers.decoding import (
+    DECOMPRESSORS,
+    HEAD_BYTES,
+    checked_encoding,
+    decode_lines,
+    note_if_utf8,
+)
 from sparktopic.readers.delimited import Row, split_rows
 from sparktopic.readers.json_records import parse_json_lines
 from sparktopic.readers.records import Lines, MalformedError, Records
@@ -96,7 +103,7 @@ class Sheet:
             line = faulty.idxmax()
             value = self.cells[column][line]
             subject = f"{value!r:.60} in column" if value else "column"
-            raise _unreadable(self.source, line, f"{subject} {column + 1} {problem}")
+            raise MalformedError(line, f"{subject} {column + 1} {problem}").in_file(self.source)
 
 
 def name_key(name: str) -> str:
@@ -104,16 +111,17 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
-def _unreadable(source: PathLike, line: int, problem: str) -> InputError:
-    return InputError(f"Cannot read {str(source)!r}, line {line}: {problem}")
-
-
 def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
     """The lines of a local text file, which may be compressed."""
     file = Path(path).expanduser()
+    opened = partial(DECOMPRESSORS.get(file.suffix.lower(), open), file, "rb")
     try:
-        with DECOMPRESSORS.get(file.suffix.lower(), open)(file, "rb") as stream, _faults_in(path):
-            return list(decode_lines(stream, checked_encoding(encoding)))
+        with opened() as stream, _faults_in(path):
+            lines = list(decode_lines(stream, checked_encoding(encoding)))
+        if encoding:
+            with opened() as stream:
+                note_if_utf8(str(path), stream.read(HEAD_BYTES), encoding)
+        return lines
     except OSError as error:
         raise InputError(
             f"Cannot open {str(path)!r}: {error.strerror}. Give the path of a local file."
@@ -190,7 +198,7 @@ def _faults_in(path: PathLike) -> Iterator[None]:
     try:
         yield
     except MalformedError as error:
-        raise _unreadable(path, error.line, error.problem) from None
+        raise error.in_file(str(path)) from None
 
 
 def _rows(path: PathLike, lines: list[str]) -> list[Row]:

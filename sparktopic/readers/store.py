@@ -15,7 +15,6 @@ from sparktopic.readers.decoding import DECOMPRESSORS
 
 #: Larger files with a record per line are read by several tasks.
 PIECE_BYTES = 32 << 20
-HEAD_BYTES = 1 << 16
 GLOB_CHARACTERS = re.compile(r"[*?\[{]")
 #: Folders that mark a table whose log says which rows exist, and the format that reads it.
 TABLE_LOGS = {"_delta_log": "delta", ".hoodie": "hudi"}

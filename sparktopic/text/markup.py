@@ -14,6 +14,7 @@ _NOT_LANGUAGE = "|".join(
         r"(?is:<script\b.*?</script>|<style\b.*?</style>|<!--.*?-->|<!doctype[^>]*>|<\?xml[^>]*>)",
         rf"</?[A-Za-z][\w:-]*{_ATTRIBUTES}\s*/?>",
         r"\[/?(?i:b|i|u|url|img|quote|code|color|size)(?:=[^\]\s]*)?\]",  # forum tags
+        r"\x1b\[[0-9;]*[A-Za-z]",  # a terminal's colour codes
         r"\]\([^\s()]+\)",  # the target of a Markdown link
         rf"(?i:https?|s?ftps?|file|s3a?|hdfs)://{_URL_TAIL}",
         rf"\b(?i:www\.|mailto:|data:image/){_URL_TAIL}",

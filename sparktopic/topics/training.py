@@ -25,13 +25,12 @@ from sparktopic.text.repeats import NO_REPEATS
 from sparktopic.text.tokeniser import Tokeniser
 from sparktopic.text.vocabulary import Vocabulary
 from sparktopic.topics.counts import Counts, count_features
-from sparktopic.topics.exploration import surplus_topics
 from sparktopic.topics.fitted import FittedTopics, Summary
 from sparktopic.topics.mstep import Estimate
 from sparktopic.topics.online import fit_online
-from sparktopic.topics.rows import padded_width
 from sparktopic.topics.seeds import Seeds
 from sparktopic.topics.settings import TopicSettings
+from sparktopic.topics.sizing import ModelSize
 from sparktopic.topics.statistics import Totals
 from sparktopic.topics.textbook import fit_textbook
 
@@ -110,7 +109,6 @@ class Features:
                 "words."
             )
         n_words = len(self.encoder.vocabulary)
-        _check_size(n_words + len(self.sets), settings.k, self.data.result_limit)
         progress.report("Counting")
         totals = Totals.of(self.data, n_words, n_words + len(self.sets))
         if not totals.counts.any():
@@ -119,7 +117,8 @@ class Features:
                 "column, and the filters of the stage that made it."
             )
         is_small = totals.nonzeros <= local_limit
-        return self.data.to_driver(totals.n_bytes) if is_small else self.data, totals
+        size = ModelSize(len(totals.counts), settings.k)
+        return size.placed(self.data, totals.n_bytes, is_small, local_limit > 0), totals
 
     def fitted(
         self, estimate: Estimate, totals: Totals, settings: TopicSettings, seeds: Seeds
@@ -176,14 +175,3 @@ def encoder_of(words: list[str]) -> Encoder:
     terms = pa.array(words, pa.large_string())
     tokeniser = Tokeniser(NO_LANGUAGE, [], stem=False, strip_markup=True)
     return Encoder(tokeniser, NO_REPEATS, Vocabulary(terms, terms))
-
-
-def _check_size(n_features: int, k: int, result_limit: float) -> None:
-    megabytes = 1.05 * 8 * n_features * padded_width(surplus_topics(k)) / 2**20
-    if megabytes * 2**20 > result_limit:
-        raise InputError(
-            f"The statistics of {k:,} topics over {n_features:,} words and sets take "
-            f"{megabytes:,.0f} MB, and spark.driver.maxResultSize lets the driver receive "
-            f"{result_limit / 2**20:,.0f} MB. Raise that setting (--conf), or lower k (--topics), "
-            "vocabSize (--max-vocab) or maxSets (--max-sets)."
-        )

@@ -78,3 +78,15 @@ def test_semeval_headlines_are_a_corpus_too(parse):
         {"id": "7", "text": RATED[0][0]},
         {"id": "9", "text": RATED[1][0]},
     ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,text,score\n1,So good,2.5\n2,So bad,-1\nTotal,,1.5\n", "line 4: .*no sentence"),
+        ("id,score\n1,2.5\n2,-1\n", "no column of sentences"),
+    ],
+)
+def test_a_score_needs_its_sentence(write, content, message):
+    with pytest.raises(InputError, match=message):
+        read_rated_sentences(write("rated.csv", content))

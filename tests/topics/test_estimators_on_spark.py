@@ -143,7 +143,7 @@ def test_describe_topics_has_mllibs_columns_and_the_words(spark, model):
 def test_a_model_too_large_for_the_driver_is_refused_before_training(documents, small_results):
     frame = documents.select(F.array_repeat(F.lit(1.0), 3000).alias("features")).limit(2)
     with pytest.raises(st.InputError, match=r"spark\.driver\.maxResultSize"):
-        st.LDA(k=1000).fit(frame)
+        st.LDA(k=1000, localLimit=0).fit(frame)
 
 
 def test_the_miner_gives_spark_frames_like_pandas_ones(documents):
