@@ -46,9 +46,9 @@ class LengthLimit(NamedTuple):
             yield batch
 
     def _refusal(self, name: str, n_bytes: int, or_else: str = "") -> InputError:
-        if self.setting:
+        if self.setting and n_bytes < LONGEST_LINE:
             needed = -(-int(n_bytes) * _HEAP_PER_BYTE // 2**30)
-            or_else += f", or raise {self.setting} (--conf) to {needed}g" * (n_bytes < LONGEST_LINE)
+            or_else += f", or raise {self.setting} (--conf) to {needed}g"
         return InputError(
             f"The document {name!r} has {n_bytes / 2**20:,.0f} MB, and the most is "
             f"{self.n_bytes / 2**20:,.0f} MB. Split it into several{or_else}."
