@@ -1,7 +1,7 @@
 """The four topic models as `pyspark.ml` estimators. They differ in features and priors only."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
@@ -11,21 +11,22 @@ import numpy as np
 from pyspark.ml import Estimator
 from pyspark.ml.param import TypeConverters
 
-from sparktopic.checkpoints import Checkpoint
+from sparktopic.checkpoints import NO_CHECKPOINT, Checkpoint
 from sparktopic.errors import InputError
 from sparktopic.frames import Frame, map_column
 from sparktopic.mining.estimator import HasMining
 from sparktopic.mining.miner import MiningSettings
 from sparktopic.params import HasCheckpoint, Setting
-from sparktopic.text.corpus import fingerprint
+from sparktopic.text.corpus import Corpus, fingerprint
 from sparktopic.text.params import HasText
 from sparktopic.topics.counts import count_vectors
+from sparktopic.topics.fitted import FittedTopics
 from sparktopic.topics.model import HasTopicColumns, TopicModel
 from sparktopic.topics.recommendation import Sweep
 from sparktopic.topics.seeds import as_seed_words, fewest_topics
 from sparktopic.topics.settings import TopicSettings
 from sparktopic.topics.sweeping import checked_counts, sweep_features
-from sparktopic.topics.training import Features, encoder_of
+from sparktopic.topics.training import Features, encoder_of, fit_corpus
 
 AUTO = "auto"
 _DEFAULT = TopicSettings()
@@ -71,38 +72,46 @@ class _TopicEstimator(Estimator[TopicModel], HasText, HasTopicColumns, HasCheckp
     def sweep(self, dataset: Frame) -> Sweep:
         """Compare the numbers of topics in `k`, if it is a list, or else a ladder of them."""
         chooser = self if isinstance(self._value("k"), list) else self.copy({self.k: AUTO})
-        with chooser._features(dataset) as (features, _):
+        with chooser._source(dataset) as (source, _), chooser._features(source) as features:
             return chooser._sweep(features)
 
     def _fit(self, dataset: Frame) -> TopicModel:
-        settings, text, choice = self._topic_settings(), self._text_settings(), {"reason": ""}
-        with self._features(dataset) as (features, checkpoint):
-            if not isinstance(self._value("k"), int):
-                choice = self._choice(features, checkpoint)
-                settings = replace(settings, k=int(choice["best"]))
-            fitted = features.fit(settings, self._value("localLimit"), checkpoint)
+        settings, text = self._topic_settings(), self._text_settings()
+        with self._source(dataset) as (source, checkpoint):
+            if isinstance(source, Corpus) and isinstance(self._value("k"), int):
+                limit = self._value("localLimit")
+                fitted = fit_corpus(source, settings, self._mining(), limit, checkpoint)
+            else:
+                with self._features(source, checkpoint) as features:
+                    fitted = self._fit_features(features, settings, checkpoint)
         most = text.max_df if text.max_df <= 1 else min(text.max_df / fitted.summary.documents, 1)
         filters = {"max_df": most, "drop_repeated": text.drop_repeated}
-        model = self._copyValues(
-            TopicModel(replace(fitted, filters=filters, choice=choice["reason"]))
-        )
+        model = self._copyValues(TopicModel(replace(fitted, filters=filters)))
         column = self._features_column(dataset)
         return model.setParams(featuresCol=column) if column else model
 
-    def _choice(self, features: Features, checkpoint: Checkpoint) -> dict[str, Any]:
+    def _fit_features(
+        self, features: Features, settings: TopicSettings, checkpoint: Checkpoint
+    ) -> FittedTopics:
+        """Fit with `k` or, if that is not one number, with the one that a sweep recommends."""
+        choice = {"best": self._value("k"), "reason": ""}
         if saved := checkpoint.load("choice"):
-            return saved[0]
-        found = self._sweep(features)
-        choice = {"best": found.best, "reason": found.reason}
-        checkpoint.save("choice", choice, {})
-        return choice
+            choice = saved[0]
+        elif not isinstance(choice["best"], int):
+            found = self._sweep(features)
+            choice = {"best": found.best, "reason": found.reason}
+            checkpoint.save("choice", choice, {})
+        settings = replace(settings, k=choice["best"])
+        fitted = features.fit(settings, self._value("localLimit"), checkpoint)
+        return replace(fitted, choice=choice["reason"])
 
     def _sweep(self, features: Features) -> Sweep:
         counts = None if self._value("k") == AUTO else self._value("k")
         return sweep_features(features, self._topic_settings(), counts, self._value("localLimit"))
 
     @contextmanager
-    def _features(self, dataset: Frame) -> Iterator[tuple[Features, Checkpoint]]:
+    def _source(self, dataset: Frame) -> Iterator[tuple[Corpus | Features, Checkpoint]]:
+        """The cached text or count vectors, and this job's checkpoint."""
         self.check()
         Checkpoint(self._value("checkpoint") or None).check()
         model = type(self).__name__
@@ -112,11 +121,16 @@ class _TopicEstimator(Estimator[TopicModel], HasText, HasTopicColumns, HasCheckp
             return
         corpus = self._corpus(dataset, self._text_settings())
         try:
-            checkpoint = self._open_checkpoint(partial(fingerprint, corpus.parts), model=model)
-            with Features.of(corpus, self._mining(), checkpoint) as features:
-                yield features, checkpoint
+            yield corpus, self._open_checkpoint(partial(fingerprint, corpus.parts), model=model)
         finally:
             corpus.release()
+
+    def _features(
+        self, source: Corpus | Features, checkpoint: Checkpoint = NO_CHECKPOINT
+    ) -> AbstractContextManager[Features]:
+        if isinstance(source, Features):
+            return nullcontext(source)
+        return Features.of(source, self._mining(), checkpoint)
 
     def _topic_settings(self) -> TopicSettings:
         names = {

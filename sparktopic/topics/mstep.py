@@ -10,6 +10,8 @@ from sparktopic.topics.rows import aligned_rows
 
 # Added to every count, so that no feature is impossible in every topic.
 SMALLEST_COUNT = 1e-9
+# The step of a checkpoint that holds the state of EM.
+PASSES = "passes"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The tuned schedule: a search on a sample, then full passes over words and sets."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,13 +11,14 @@ from sparktopic.partitions import Partitions
 from sparktopic.topics.counts import Counts
 from sparktopic.topics.estep import UNIT, padded
 from sparktopic.topics.exploration import Exploration, sample_share
-from sparktopic.topics.mstep import Estimate, blend, has_settled
+from sparktopic.topics.mstep import PASSES, Estimate, blend, has_settled
 from sparktopic.topics.seeds import Seeds
 from sparktopic.topics.settings import TopicSettings
 from sparktopic.topics.state import State, set_reliability
 from sparktopic.topics.statistics import Batch, Totals
 
-_STEP = "passes"
+# The topics of a search, and their shared use.
+Found = tuple[State, np.ndarray]
 
 
 def fit_online(
@@ -26,9 +28,10 @@ def fit_online(
     local_limit: int,
     seeds: Seeds,
     checkpoint: Checkpoint,
+    started: Callable[[], Found] | None = None,
 ) -> Estimate:
-    """Fit topics. Steps over at most `local_limit` non-zeros run on the driver."""
-    if saved := checkpoint.load(_STEP):
+    """Fit topics. `started` waits for the same `search`, if that is already running."""
+    if saved := checkpoint.load(PASSES):
         meta, arrays = saved
         together, alpha, weights = arrays["shared_use"], arrays["alpha"], arrays["weights"]
         state = State(padded(arrays["counts"]), alpha, weights, totals.n_words, settings, seeds)
@@ -38,12 +41,25 @@ def fit_online(
         )
         progress.report(f"Resuming after {len(state.objectives)} full passes")
     else:
-        with Exploration.of(data, totals, settings, local_limit) as exploration:
-            state = exploration.merged(exploration.explore(seeds), settings.k)
-            together = exploration.shared_use(state)
+        state, together = (
+            started() if started else search(data, totals, settings, local_limit, seeds)
+        )
         state = over_all_features(data, totals, state, settings)
         _keep(checkpoint, state, together)
     return finish(data, totals, state, together, checkpoint)
+
+
+def search(
+    data: Partitions[Counts],
+    totals: Totals,
+    settings: TopicSettings,
+    local_limit: int,
+    seeds: Seeds,
+) -> Found:
+    """Find topics in the words. Steps over at most `local_limit` non-zeros run on the driver."""
+    with Exploration.of(data, totals, settings, local_limit) as exploration:
+        state = exploration.merged(exploration.explore(seeds), settings.k)
+        return state, exploration.shared_use(state)
 
 
 def over_all_features(
@@ -99,4 +115,4 @@ def _keep(checkpoint: Checkpoint, state: State, together: np.ndarray) -> None:
     for name, counts in ("counts", state.counts), ("latest", state.latest), ("prior", state.prior):
         if counts is not None:
             arrays[name] = counts[:, : len(state.alpha)]
-    checkpoint.save(_STEP, {"objectives": state.objectives}, arrays)
+    checkpoint.save(PASSES, {"objectives": state.objectives}, arrays)

@@ -10,13 +10,12 @@ from sparktopic.checkpoints import Checkpoint
 from sparktopic.partitions import Partitions
 from sparktopic.topics.counts import Counts
 from sparktopic.topics.estep import UNIT, Inference, Parameters, mixtures, padded
-from sparktopic.topics.mstep import Estimate, blend, has_settled, random_counts, topics_of
+from sparktopic.topics.mstep import PASSES, Estimate, blend, has_settled, random_counts, topics_of
 from sparktopic.topics.settings import TopicSettings
 from sparktopic.topics.statistics import Batch, Statistics, Totals, shared_use, uniform_theta
 
 # A block, and its documents' θ in any scale.
 _Carried = tuple[Counts, np.ndarray]
-_STEP = "passes"
 
 
 def fit_textbook(
@@ -26,7 +25,7 @@ def fit_textbook(
     k, alpha = settings.k, settings.first_alpha(settings.k)
     tolerance = settings.tolerance(totals.word_nonzeros)
     weights = totals.feature_weights(settings.word_weight)
-    saved = checkpoint.load(_STEP)
+    saved = checkpoint.load(PASSES)
     counts = padded(saved[1]["counts"]) if saved else random_counts(totals.counts, k, settings.seed)
     objectives: list[float] = saved[0]["objectives"] if saved else []
 
@@ -46,7 +45,7 @@ def fit_textbook(
             before.release()
             blend(counts, 0.0, statistics.expected, 1 / UNIT)
             parameters = current()
-            checkpoint.save(_STEP, {"objectives": objectives}, {"counts": counts[:, :k]})
+            checkpoint.save(PASSES, {"objectives": objectives}, {"counts": counts[:, :k]})
     finally:
         carried.release()
     together = shared_use(data, Batch(), parameters, Inference(iterations=10))

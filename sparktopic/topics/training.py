@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -13,11 +13,12 @@ import pyarrow as pa
 from sparktopic import progress
 from sparktopic.checkpoints import NO_CHECKPOINT, Checkpoint
 from sparktopic.errors import InputError
+from sparktopic.memory import is_one_machine
 from sparktopic.mining.matching import Matcher
 from sparktopic.mining.miner import MiningSettings, mine
 from sparktopic.mining.ordering import in_reading_order
 from sparktopic.mining.sets import WordSets
-from sparktopic.partitions import Partitions
+from sparktopic.partitions import LocalPartitions, Partitions
 from sparktopic.text.corpus import Corpus
 from sparktopic.text.encoder import Encoder
 from sparktopic.text.languages import NO_LANGUAGE
@@ -26,8 +27,8 @@ from sparktopic.text.tokeniser import Tokeniser
 from sparktopic.text.vocabulary import Vocabulary
 from sparktopic.topics.counts import Counts, count_features
 from sparktopic.topics.fitted import FittedTopics, Summary
-from sparktopic.topics.mstep import Estimate
-from sparktopic.topics.online import fit_online
+from sparktopic.topics.mstep import PASSES, Estimate
+from sparktopic.topics.online import Found, fit_online, search
 from sparktopic.topics.seeds import Seeds
 from sparktopic.topics.settings import TopicSettings
 from sparktopic.topics.sizing import ModelSize
@@ -87,13 +88,17 @@ class Features:
         return int(self.data.sum(add_up)[0])
 
     def fit(
-        self, settings: TopicSettings, local_limit: int, checkpoint: Checkpoint = NO_CHECKPOINT
+        self,
+        settings: TopicSettings,
+        local_limit: int,
+        checkpoint: Checkpoint = NO_CHECKPOINT,
+        started: Callable[[], Found] | None = None,
     ) -> FittedTopics:
         """Fit topics. Steps over at most `local_limit` non-zeros run on the driver."""
         seeds = Seeds.resolve(settings.seed_words, self.encoder, settings.k)
         data, totals = self.measured(settings, local_limit)
         if settings.optimizer == "online":
-            estimate = fit_online(data, totals, settings, local_limit, seeds, checkpoint)
+            estimate = fit_online(data, totals, settings, local_limit, seeds, checkpoint, started)
         else:
             estimate = fit_textbook(data, totals, settings, checkpoint)
         return self.fitted(estimate, totals, settings, seeds)
@@ -155,8 +160,26 @@ def fit_corpus(
     checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> FittedTopics:
     """Fit topics over words and, given `mining`, over word sets."""
-    with Features.of(corpus, mining, checkpoint) as features:
-        return features.fit(settings, local_limit, checkpoint)
+    # The search is the driver's longest task, and needs no sets. So where the driver has cores of
+    # its own, it searches while the executors mine and count them.
+    is_early = (
+        mining
+        and settings.optimizer == "online"
+        and not (isinstance(corpus.blocks, LocalPartitions) or is_one_machine())
+        and not checkpoint.has(PASSES)
+    )
+
+    def search_words() -> Found:
+        seeds = Seeds.resolve(settings.seed_words, corpus.encoder, settings.k)
+        with Features.of(corpus, None) as words:
+            data, totals = words.measured(replace(settings, word_weight=1), local_limit)
+            return search(data, totals, settings, local_limit, seeds)
+
+    with (
+        progress.in_background(search_words) if is_early else nullcontext() as started,
+        Features.of(corpus, mining, checkpoint) as features,
+    ):
+        return features.fit(settings, local_limit, checkpoint, started)
 
 
 def fit_counts(
