@@ -33,7 +33,7 @@ def paired(
 
 
 def _respelt(ids: pd.Series, known: pd.Series) -> pd.Series:
-    """`ids`, each replaced by the one of `known` that differs only in spaces, leading zeros or `.0`.
+    """`ids`, each replaced by the one of `known` that differs only in spaces or idle zeros.
 
     Where a side has both `7` and `007`, they are different ids and must match exactly.
     """
