@@ -61,15 +61,17 @@ def mine(blocks: Partitions[Block], n_words: int, settings: MiningSettings) -> W
             share = SAMPLE_TOKENS / n_tokens
     try:
         census, sampled = take_census(transactions, n_words, share)
-        # A few huge documents make a poor sample.
+        units = transactions
+        # A few huge documents make a poor sample, so then their sentences are sampled.
         if not share / 2 <= sampled.tokens / max(census.tokens, 1) <= share * 2:
-            share, sampled = 1.0, census
+            units = transactions.map(_sentences_as_documents)
+            sampled = take_census(units, n_words, share)[1]
         progress.report(_STAGE, 1, 3)
 
         budget, min_documents = settings.budget_for(census), settings.documents_for(census)
         recount = share < 1 or min_documents > 1
         places = budget + _SPARE_PLACES if recount else budget
-        searched = transactions.map(lambda block: sample(block, share))
+        searched = units.map(lambda block: sample(block, share))
         # A set that is frequent in all the text has a lower count in a sample.
         support = settings.support_for(census)
         support = max(min(support, _LEAST_SAMPLE_SUPPORT), round(support * share))
@@ -85,6 +87,10 @@ def mine(blocks: Partitions[Block], n_words: int, settings: MiningSettings) -> W
         transactions.release()
     progress.report(_STAGE, 3, 3)
     return within_budget(sets, budget)
+
+
+def _sentences_as_documents(block: Block) -> Block:
+    return replace(block, document_offsets=np.arange(block.n_sentences + 1, dtype=np.int64))
 
 
 def frequent_sets(

@@ -143,6 +143,18 @@ def test_a_sample_finds_the_best_sets_and_they_get_exact_counts(monkeypatch):
     assert_same(mined(documents[::-1], partitions=5, max_sets=140), sets)
 
 
+def test_one_huge_document_is_sampled_by_sentence(monkeypatch):
+    documents = [[sentence for each in random_documents(5, 1_500) for sentence in each]]
+    unsampled = mined(documents, max_sets=140)
+    searched, search = [], miner._search
+    monkeypatch.setattr(miner, "SAMPLE_TOKENS", 10_000)
+    monkeypatch.setattr(miner, "_search", lambda *given: searched.append(given) or search(*given))
+    sets = mined(documents, max_sets=140)
+    assert 0 < searched[0][1].tokens < 11_000
+    assert_scored_on_distinct_sentences(sets, documents)
+    assert tuples_of(sets)[:3] == tuples_of(unsampled)[:3]
+
+
 @pytest.mark.parametrize("plain", [False, True])
 @pytest.mark.parametrize("documents", [[], [[], []], [[[0]], [[1], [1]]], [[[0, 1]]]])
 def test_a_corpus_with_no_sets_gives_none(documents, plain):
