@@ -3,9 +3,9 @@
     python benchmarks/steering.py --data DIR   # DIR holds 20newsgroups.parquet
 
 sweep: HTM from text in pandas, after a warm-up. A separate fit is scored as the sweep's are.
-seeds: three words for each group, from newsgroup-seeds.txt. Models are fitted on the training split,
-and each test post's main topic is compared with its group. For accuracy, unseeded topics are paired
-with groups in the best possible way, and seeded ones by their names.
+seeds: three words for each group, from newsgroup-seeds.txt. Models are fitted on the training
+split, and each test post's main topic is compared with its group. For accuracy, unseeded topics are
+paired with groups in the best possible way, and seeded ones by their names.
 """
 
 import argparse
