@@ -93,8 +93,13 @@ class Checks:
             variables = "NUMBA_CPU_NAME=generic", "NUMBA_DEBUG_CACHE=1"
             options = [f"--conf=spark.executorEnv.{each}" for each in variables]
         before = set(self._executor_logs())
-        lines = self._finish(name, *options, script, *arguments, "--json").splitlines()
-        data = json.loads(next(line for line in reversed(lines) if line.startswith("{")))
+        if name == "fit":
+            # Its passes replace one another in the checkpoint, so only its progress can tell.
+            output, data = self._finish(name, script, *arguments), None
+            assert re.search(r"Resuming after [3-8] full passes", output), output[-3000:]
+        else:
+            lines = self._finish(name, *options, script, *arguments, "--json").splitlines()
+            data = json.loads(next(line for line in reversed(lines) if line.startswith("{")))
         verdict = workload.compare(name, self.disk, "cluster", data, self.expected[name])
         yield f"{name}: {verdict}"
         now = self._steps_kept(name)

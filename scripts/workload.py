@@ -40,6 +40,8 @@ COMMANDS = {
     "search": "search {own}/index --queries {disk}/queries.csv --top 20 --out {own}/search.run",
 }
 _TRAINING = {"mine", "fit", "textbook", "sweep", "update", "embed", "language", "index"}
+# A perplexity is a floating-point sum, whose last digits depend on the order of its terms.
+_SCORING = {"sweep", "evaluate"}
 
 # Where to kill an executor. The stage that word2vec skips deals out the sentences.
 KILLS = {
@@ -75,15 +77,32 @@ def arguments(name: str, disk: Path, own: str, uri: str | None = None) -> list[s
     return words + ["--local-limit", "0"] * bool(uri and name in _TRAINING)
 
 
-def compare(name: str, disk: Path, own: str, data: dict, expected: dict) -> str:
+def compare(name: str, disk: Path, own: str, data: dict | None, expected: dict) -> str:
     """Raise an `AssertionError` unless a run agrees with the local one, and say how well."""
     if name == "embed":
         return _compare_spaces(disk / own / name, disk / "local" / name)
-    np.testing.assert_equal(*(_without(each, "out", "files") for each in (data, expected)))
+    if name in _SCORING:
+        _assert_close(data, expected)
+        return "the same, to 12 digits"
+    if data is not None:
+        np.testing.assert_equal(*(_without(each, "out", "files") for each in (data, expected)))
     if "--out" in COMMANDS[name]:
         file = COMMANDS[name].rpartition("/")[2]
         np.testing.assert_equal(_content(disk / own / file), _content(disk / "local" / file))
     return "the same, bit for bit"
+
+
+def _assert_close(found: object, expected: object) -> None:
+    if isinstance(expected, float):
+        np.testing.assert_allclose(found, expected, rtol=1e-12)
+    elif isinstance(expected, dict):
+        _assert_close(sorted(map(list, found.items())), sorted(map(list, expected.items())))
+    elif isinstance(expected, list):
+        assert len(found) == len(expected), (found, expected)
+        for pair in zip(found, expected, strict=True):
+            _assert_close(*pair)
+    else:
+        np.testing.assert_equal(found, expected)
 
 
 def _compare_spaces(path: Path, expected: Path) -> str:

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import pickle
+import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import reduce
 from operator import iadd, itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+from py4j.protocol import Py4JJavaError
 from pyspark import RDD, StorageLevel, cloudpickle
 from pyspark.serializers import CPickleSerializer
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from sparktopic import filesystems
 from sparktopic.errors import InputError, input_errors_from_executors
 from sparktopic.partitions import Partitions
 
@@ -24,6 +28,7 @@ U = TypeVar("U")
 # Up to this many tasks send their sums straight to the driver, which saves a stage.
 _DIRECT_TASKS = 4
 _ROWS_PER_BATCH = 100_000
+_LOST_CHECKPOINT = re.compile(r"Checkpoint block \S+ not found")
 
 
 class SparkPartitions(Partitions[T]):
@@ -74,7 +79,7 @@ class SparkPartitions(Partitions[T]):
         return SparkPartitions(self._rdd.partitionBy(count, int).values())
 
     def collect(self) -> list[T]:
-        with input_errors_from_executors():
+        with _explained_failures():
             return self._rdd.collect()
 
     def stream(self) -> Iterator[T]:
@@ -107,19 +112,44 @@ class SparkPartitions(Partitions[T]):
         conf = self._rdd.context._jsc.sc().conf()
         return conf.getSizeAsBytes("spark.driver.maxResultSize", "1g") or float("inf")
 
-    def cache(self) -> Partitions[T]:
-        self._rdd.persist(StorageLevel.MEMORY_AND_DISK)
+    def cache(self, on_disk: bool = False) -> Partitions[T]:
+        if not self._rdd.is_cached:
+            self._rdd.persist(StorageLevel.DISK_ONLY if on_disk else StorageLevel.MEMORY_AND_DISK)
         return self
 
     def checkpoint(self) -> Partitions[T]:
-        # Without its history a lost partition cannot be computed again, so keep two copies.
-        self._rdd.persist(StorageLevel.MEMORY_AND_DISK_2).localCheckpoint()
-        with input_errors_from_executors():
-            self._rdd.count()
+        rdd = self._rdd
+        if rdd.context.getCheckpointDir():
+            rdd.persist(StorageLevel.MEMORY_AND_DISK).checkpoint()
+        else:
+            # Without its history a lost partition cannot be computed again, so keep two copies.
+            rdd.persist(StorageLevel.MEMORY_AND_DISK_2).localCheckpoint()
+        with _explained_failures():
+            rdd._jrdd.count()
+        # The JVM has forgotten the history. Python's RDD still holds each step's function.
+        self._rdd = RDD(rdd._jrdd, rdd.context, rdd._jrdd_deserializer)
         return self
 
     def release(self) -> None:
         self._rdd.unpersist()
+        if folder := self._rdd.getCheckpointFile():
+            with suppress(OSError):
+                filesystems.locate(folder).remove()
+
+
+@contextmanager
+def _explained_failures() -> Iterator[None]:
+    try:
+        with input_errors_from_executors():
+            yield
+    except Py4JJavaError as error:
+        if not _LOST_CHECKPOINT.search(str(error)):
+            raise
+        raise InputError(
+            "Executors were lost with both copies of the state that textbook EM carries between "
+            "passes. Run it again, with the same --checkpoint if it had one. To survive such a "
+            "loss, set spark.checkpoint.dir (--conf) to a folder on shared storage."
+        ) from None
 
 
 def _sum_by_slice(arrays: RDD[np.ndarray], slices: int) -> np.ndarray:
@@ -178,7 +208,7 @@ def require_classic(frame: DataFrame) -> None:
     """Refuse a Spark Connect DataFrame, which has no RDDs or broadcasts to train with."""
     if type(frame).__module__.startswith("pyspark.sql.connect"):
         raise InputError(
-            "Training needs classic Spark, and this DataFrame comes from Spark Connect, which has "
-            "no RDDs. Fit with spark-submit or on a dedicated cluster and save the model; "
-            "transform works over Spark Connect."
+            "Training, like evaluating and reporting, needs classic Spark, and this DataFrame "
+            "comes from Spark Connect, which has no RDDs. Use spark-submit or a dedicated cluster, "
+            "and save the model; transform works over Spark Connect."
         )

@@ -45,6 +45,9 @@ def start(master: str | None = None, conf: Mapping[str, str] | None = None) -> S
     if not verbose:
         spark_logs.quieten(SparkContext._jvm)
     spark = _create(spark_defaults.for_session(given) | given)
+    folder = given.get("spark.checkpoint.dir")
+    if folder and not spark.sparkContext.getCheckpointDir():  # Spark 3.5 lacks this setting
+        spark.sparkContext.setCheckpointDir(folder)
     if relay:
         relay.release(verbose)
     if spark_defaults.is_local(given["spark.master"]):
@@ -128,5 +131,6 @@ def check_workers(spark: SparkSession) -> None:
             raise
         raise InputError(
             f"The executors {fault}. Set PYSPARK_PYTHON to a {driver} that every executor has, "
-            "with sparktopic and its dependencies installed."
+            "with sparktopic and its dependencies installed, or ship one with --archives (see "
+            "docs/clusters.md)."
         ) from None
