@@ -57,7 +57,7 @@ class Passes:
 
     def rows(self, numbers: np.ndarray, columns: Callable[[Shard, np.ndarray], Any]) -> pa.Table:
         """The `columns` (a dict of arrays) of the documents with these numbers, in their order."""
-        distinct, places = np.unique(numbers, return_inverse=True)
+        distinct, places = _distinct(numbers, self._index.documents)
         found = self._merged(partial(_rows, numbers=distinct, columns=columns), _joined)
         tables = [found[first] for first in sorted(found)]
         return pa.concat_tables(tables).combine_chunks().take(places)
@@ -167,6 +167,15 @@ def _largest(hits: np.ndarray, top: int) -> np.ndarray:
     if hits.shape[1] > top:
         hits.partition(-top, axis=1)
     return hits[:, -top:]
+
+
+def _distinct(numbers: np.ndarray, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
+    """`np.unique` and its inverse. Marking many numbers is several times faster than sorting."""
+    if n_documents > 16 * len(numbers):
+        return np.unique(numbers, return_inverse=True)
+    marked = np.zeros(n_documents, bool)
+    marked[numbers] = True
+    return np.flatnonzero(marked), (marked.cumsum() - 1)[numbers]
 
 
 def _rows(shard: Shard, numbers: np.ndarray, columns: Any) -> dict[int, pa.Table]:

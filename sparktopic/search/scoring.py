@@ -7,8 +7,7 @@ int32 `rows` and uint16 `counts`.
 import numpy as np
 
 from sparktopic.jit import kernel
-
-_LANES = 8
+from sparktopic.topics.rows import LANES, aligned_rows, load, store, width_tag
 
 
 @kernel
@@ -66,34 +65,32 @@ def lifts(
     starts: np.ndarray, topics: np.ndarray, shares: np.ndarray, phi: np.ndarray
 ) -> np.ndarray:
     """float32 (n_documents, len(phi)): max(0, 1 + θ·φ), for θ in CSR form."""
-    by_topic = np.zeros((-(-len(phi) // _LANES) * _LANES, phi.shape[1]), np.float32)
-    by_topic[: len(phi)] = phi
-    return _lifts(starts, topics, shares, np.ascontiguousarray(by_topic.T))[:, : len(phi)]
+    out = np.empty((len(starts) - 1, len(phi)), np.float32)
+    by_topic, sums = aligned_rows(phi.shape[1] + 1, LANES), aligned_rows(len(out), LANES)
+    by_topic[:] = 1
+    for first in range(0, len(phi), LANES):
+        some = phi[first : first + LANES]
+        by_topic[:-1, : len(some)] = some.T
+        _lifts(starts, topics, shares, by_topic, sums, width_tag(LANES))
+        np.maximum(sums[:, : len(some)], 0, out=out[:, first : first + LANES])
+    return out
 
 
 @kernel
 def _lifts(
-    starts: np.ndarray, topics: np.ndarray, shares: np.ndarray, by_topic: np.ndarray
-) -> np.ndarray:
-    """Eight named sums stay in a register, where a short loop over an array would not."""
-    out = np.empty((len(starts) - 1, by_topic.shape[1]), np.float32)
+    starts: np.ndarray,
+    topics: np.ndarray,
+    shares: np.ndarray,
+    by_topic: np.ndarray,
+    out: np.ndarray,
+    tag: tuple[int, ...],
+) -> None:
+    """Fill `out` with the last row of `by_topic` plus θ times the others, a SIMD row at a time."""
     for row in range(len(out)):
-        for lane in range(0, by_topic.shape[1], _LANES):
-            a = b = c = d = e = f = g = h = np.float32(1)
-            at = np.uint32(lane)
-            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-                share, phi = shares[entry], by_topic[topics[entry]]
-                a += share * phi[at]
-                b += share * phi[at + 1]
-                c += share * phi[at + 2]
-                d += share * phi[at + 3]
-                e += share * phi[at + 4]
-                f += share * phi[at + 5]
-                g += share * phi[at + 6]
-                h += share * phi[at + 7]
-            for column, value in enumerate((a, b, c, d, e, f, g, h)):
-                out[row, lane + column] = max(value, np.float32(0))
-    return out
+        total = load(by_topic, len(by_topic) - 1, tag)
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            total = total + load(by_topic, np.int64(topics[entry]), tag) * shares[entry]
+        store(out, row, total)
 
 
 @kernel
