@@ -325,4 +325,7 @@ def is_vacant(place: Place) -> bool:
 def require_overwrite(place: object, overwrite: bool) -> None:
     """Refuse to go on and replace what is at `place`, unless `overwrite` allows it."""
     if not overwrite:
-        raise InputError(f"{place} already exists. Choose another name, or add --overwrite.")
+        raise InputError(
+            f"{place} already exists. Choose another name, or add --overwrite (in Python, "
+            "overwrite=True)."
+        )

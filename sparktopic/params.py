@@ -28,6 +28,7 @@ _CONVERTERS: dict[Any, Callable[[Any], Any]] = {
 }
 
 
+_OTHER_NAMES_OF_K = ("topics", "n_topics", "num_topics", "numTopics", "nr_topics", "n_components")
 _SAME_RESULT = ("checkpoint", "localLimit", "partitions")
 
 
@@ -69,6 +70,7 @@ class Stage(Params, MLReadable, MLWritable):  # type: ignore[type-arg]
         for name, value in params.items():
             if not self.hasParam(name):
                 close = difflib.get_close_matches(name, [param.name for param in self.params], 1)
+                close = ["k"] if name in _OTHER_NAMES_OF_K and self.hasParam("k") else close
                 advice = f"Did you mean {close[0]}?" if close else "explainParams() lists them."
                 raise InputError(f"{type(self).__name__} has no Param {name}. {advice}")
             try:

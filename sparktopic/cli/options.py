@@ -165,7 +165,8 @@ class OptionalCorpus(CorpusOptions):
 @dataclass(frozen=True)
 class TextOptions:
     language: Annotated[
-        str | None, _words(help="For stop words and stemming, or none. Default: english.")
+        str | None,
+        _words(help="For stop words and stemming, or none. Default: english, or as found."),
     ] = None
     stop_words: Annotated[
         list[str] | None,

@@ -1,5 +1,6 @@
 """The commands `edit` and `update`."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any
@@ -43,7 +44,7 @@ def edit(
     groups = [entry.split(",") for entry in merge or ()]
     ids = editing.ids_after_merging(model.fitted, groups).tolist()
     names: dict[int | str, str] = {}
-    for entry in rename or ():
+    for entry in (part for each in rename or () for part in re.split(r",(?=\s*\d+\s*=)", each)):
         topic, equals, name = entry.partition("=")
         if not equals:
             raise InputError(f"--rename {entry!r} names no topic. Write it as ID=NAME.")
@@ -67,7 +68,7 @@ class UpdateOptions:
         float | None, _update(help="What an earlier document counts, up to 1. Default: 1.")
     ] = None
     min_df: Annotated[
-        float | None, _update(help="Fewest new documents with a new word. Default: 1 to 5.")
+        float | None, _update(help="Fewest new documents with a new word. Default: 2 or 5.")
     ] = None
     max_new_words: Annotated[int | None, _update(help="Default: 10,000.")] = None
     max_iter: Annotated[int | None, _update(help="Most passes. Default: 100.")] = None
@@ -102,8 +103,8 @@ def update(
     updated = model.update(documents, **params)
     result = saved(updated, out, overwrite)
     new_words = updated.vocabulary[model.vocabSize() :]
-    listed = f": {', '.join(new_words[:10])}" if new_words else ""
+    listed = f" ({', '.join(new_words[:10])})" if new_words else ""
     return Result(
         result.data | {"new_words": len(new_words)},
-        [*result.parts, f"{len(new_words):,} words are new{listed}."],
+        [*result.parts, f"New words: {len(new_words):,}{listed}."],
     )

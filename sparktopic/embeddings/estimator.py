@@ -23,7 +23,7 @@ from sparktopic.filesystems import PathLike
 from sparktopic.frames import Frame, map_column
 from sparktopic.params import HasCheckpoint, Setting
 from sparktopic.text.corpus import Corpus, fingerprint, measured
-from sparktopic.text.params import HasText
+from sparktopic.text.params import HasText, in_any_language
 from sparktopic.text.tokeniser import Tokeniser
 from sparktopic.topics.fitted import FittedTopics
 from sparktopic.topics.model import TopicModel
@@ -109,6 +109,7 @@ class TopicWord2Vec(Estimator[TopicWord2VecModel], HasText, HasPairColumns, HasC
         self._topic_settings()
         self._space_settings()
 
+    @in_any_language
     def _fit(self, dataset: Frame) -> TopicWord2VecModel:
         text, topics, settings = (
             self._text_settings(),

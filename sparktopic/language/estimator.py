@@ -21,7 +21,7 @@ from sparktopic.mining.settings import MiningSettings
 from sparktopic.params import Setting
 from sparktopic.partitions import Partitions
 from sparktopic.text.corpus import Corpus, measured
-from sparktopic.text.params import HasText
+from sparktopic.text.params import HasText, in_any_language
 from sparktopic.text.tokeniser import Tokenised, Tokeniser
 
 TEST_SHARE = 0.1
@@ -66,6 +66,7 @@ class LanguageModel(Estimator[FittedLanguageModel], HasText, HasMining, HasScore
         except InputError:
             return FittedLanguageModel.load(path)
 
+    @in_any_language
     def _fit(self, dataset: Frame) -> FittedLanguageModel:
         name, settings = model_name(self._value("model")), self._language_settings()
         corpus = self._corpus(dataset, self._text_settings())
@@ -79,6 +80,7 @@ class LanguageModel(Estimator[FittedLanguageModel], HasText, HasMining, HasScore
         )
         return self._copyValues(FittedLanguageModel(fitted))
 
+    @in_any_language
     def compare(
         self, dataset: Frame, test: Frame | None, models: Sequence[str], sizes: Sequence[int]
     ) -> dict[str, Any]:

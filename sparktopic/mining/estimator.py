@@ -22,7 +22,7 @@ from sparktopic.params import Setting, Stage
 from sparktopic.partitions import LocalPartitions
 from sparktopic.text.blocks import offsets_of
 from sparktopic.text.encoder import Encoder
-from sparktopic.text.params import HasInputCol, HasText
+from sparktopic.text.params import HasInputCol, HasText, in_any_language
 
 _DEFAULT = MiningSettings()
 _WORDS = pa.list_(pa.string())
@@ -106,6 +106,7 @@ class WordSetMiner(Estimator[WordSetModel], HasText, HasMining, _HasOutputCol):
         self._text_settings()
         self._mining_settings()
 
+    @in_any_language
     def _fit(self, dataset: Frame) -> WordSetModel:
         text, mining = self._text_settings(), self._mining_settings()
         corpus = self._corpus(dataset, text)
@@ -117,6 +118,7 @@ class WordSetMiner(Estimator[WordSetModel], HasText, HasMining, _HasOutputCol):
         as_pandas = isinstance(dataset, pd.DataFrame)
         return self._copyValues(WordSetModel(corpus.encoder, found, as_pandas))
 
+    @in_any_language
     def frequentSets(self, dataset: Frame) -> Any:
         """Every frequent set with its plain sentence count, in the kind of DataFrame given.
 

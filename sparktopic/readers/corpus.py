@@ -25,6 +25,7 @@ from sparktopic.readers.store import Store
 _URI = re.compile(r"[A-Za-z][\w+.-]+:/")
 # Spark's own "text" source replaces bad bytes without a word, so that name means ours.
 _ALIASES = {"text": "lines", "txt": "lines", "ndjson": "jsonl", "sgml": "trec"}
+_SAVED = {"manifest.json", "meta.json", "metadata/part-00000"}
 _SAMPLE_STEPS = 2**53
 
 
@@ -119,6 +120,11 @@ def choose_format(store: Store, format: str | None, encoding: str) -> str:
                 f"rows. Name the table's own folder, with --format {logged}."
             )
         return logged
+    if {file.name for file in store.files} >= _SAVED:
+        raise InputError(
+            f"{store.source!r} is a saved model or index, not a corpus. Check the order of the "
+            "arguments: a model comes before the corpus."
+        )
     if not store.size:
         raise InputError(f"{store.source!r} is empty. Name a file or folder that holds documents.")
     format = _ALIASES.get(format, format) if format else detect_format(store, encoding)

@@ -14,6 +14,8 @@ from sparktopic.hashing import hash_rows
 from sparktopic.partitions import LocalPartitions, Partitions, local_cores
 from sparktopic.text.blocks import Block
 from sparktopic.text.encoder import Encoder, as_column, pieces
+from sparktopic.text.languages import NO_LANGUAGE
+from sparktopic.text.other_language import check_language
 from sparktopic.text.repeats import NO_REPEATS, find_repeats
 from sparktopic.text.settings import TextSettings
 from sparktopic.text.tokeniser import Tokenised, Tokeniser
@@ -66,7 +68,17 @@ class Corpus:
         except BaseException:
             parts.release()
             raise
-        return cls.encoded(parts, Encoder(tokeniser, repeats, vocabulary), sizes, local_limit)
+        corpus = cls.encoded(parts, Encoder(tokeniser, repeats, vocabulary), sizes, local_limit)
+        # The user's own tokens are never filtered, so none of them is dropped.
+        is_filtered = settings.default_stop_words and sizes.tokens < sizes.scanned
+        try:
+            if is_filtered and tokeniser.language != NO_LANGUAGE:
+                is_chosen = settings.language_is_chosen
+                check_language(corpus.blocks, vocabulary.words, tokeniser.language, is_chosen)
+        except BaseException:
+            corpus.release()
+            raise
+        return corpus
 
     @classmethod
     def encoded(

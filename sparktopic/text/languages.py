@@ -1,5 +1,7 @@
 """What differs between languages: stop words, stemmers and abbreviations."""
 
+import difflib
+
 import Stemmer
 import stopwordsiso
 
@@ -20,6 +22,7 @@ _NAMES = dict(
     vi:vietnamese yi:yiddish yo:yoruba zh:chinese zu:zulu
     """.split()  # noqa: SIM905
 )
+NAMES = sorted(_NAMES.values())
 
 # The stopwords-iso lists were gathered for web search, and hold words that can name a subject.
 _SUBJECT_WORDS = {
@@ -48,6 +51,9 @@ _SUBJECT_WORDS = {
     """,
 }
 _MORE_STOP_WORDS = {"english": "a.m e.g i.e p.m jr mr mrs ms"}
+# Text in any language quotes English names and titles, whose small words would gather in a topic.
+_IN_ENGLISH_TITLES = {"the", "of", "and"}
+_AND_IS_A_DUCK = ("danish", "norwegian", "swedish")
 
 ABBREVIATIONS = """
     adm al approx apr aug ave blvd bros bzw ca capt cf co col corp dec dept dr dra etc feb fig figs
@@ -70,17 +76,24 @@ def language_name(language: str) -> str:
     wanted = language.strip().lower()
     name = _NAMES.get(wanted.replace("_", "-").split("-")[0], wanted)
     if name != NO_LANGUAGE and name not in _NAMES.values():
+        close = [f"Did you mean {x}? " for x in difflib.get_close_matches(wanted, NAMES, 1, 0.75)]
         raise InputError(
-            f"The language {language!r} is not known. Set language (--language) to 'none', for no "
-            f"stop words or stemming, or to one of: {', '.join(sorted(_NAMES.values()))}."
+            f"The language {language!r} is not known. {''.join(close)}Set language (--language) "
+            f"to 'none', for no stop words or stemming, or to one of: {', '.join(NAMES)}."
         )
     return name
 
 
+def listed_stop_words(name: str) -> set[str]:
+    """The list of stopwords-iso, as it is."""
+    return stopwordsiso.stopwords([code for code in _NAMES if _NAMES[code] == name])
+
+
 def default_stop_words(name: str) -> list[str]:
     """The stop words of the language `name`; none if there is no list for it."""
-    listed = stopwordsiso.stopwords([code for code in _NAMES if _NAMES[code] == name])
-    listed = listed - set(_SUBJECT_WORDS.get(name, "").split())
+    listed = listed_stop_words(name) - set(_SUBJECT_WORDS.get(name, "").split())
+    if listed and name not in _AND_IS_A_DUCK:
+        listed |= _IN_ENGLISH_TITLES
     return sorted(listed | set(_MORE_STOP_WORDS.get(name, "").split()))
 
 

@@ -1,15 +1,38 @@
 """The Params of every estimator that starts from text."""
 
-from typing import Any
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
-from sparktopic.errors import InputError
+from sparktopic.errors import InputError, InputWarning
 from sparktopic.frames import Frame, find_column, map_column
 from sparktopic.params import Setting, Stage
 from sparktopic.text.corpus import Corpus
+from sparktopic.text.other_language import OtherLanguage
 from sparktopic.text.settings import TextSettings
 from sparktopic.text.tokeniser import Tokeniser
 
+M = TypeVar("M", bound=Callable[..., Any])
 _DEFAULT = TextSettings()
+
+
+def in_any_language(method: M) -> M:
+    """Have a method of `HasText` start again in the corpus's language, if none is set."""
+
+    @wraps(method)
+    def detecting(stage: Any, *arguments: Any, **named: Any) -> Any:
+        try:
+            return method(stage, *arguments, **named)
+        except OtherLanguage as found:
+            language = found.language
+        message = f"The text was read as {language.title()}, which it seems to be."
+        warnings.warn(
+            f"{message} language (--language) overrides that.", InputWarning, stacklevel=3
+        )
+        return method(stage.copy({stage.language: language}), *arguments, **named)
+
+    return cast(M, detecting)
 
 
 class HasInputCol(Stage):
@@ -68,6 +91,7 @@ class HasText(HasInputCol):
             min_df=value("minDF"),
             max_df=value("maxDF"),
             max_vocab=value("vocabSize"),
+            language_is_chosen=self.isSet("language"),
         )
 
     def _corpus(self, frame: Frame, settings: TextSettings) -> Corpus:

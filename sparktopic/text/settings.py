@@ -24,6 +24,8 @@ class TextSettings:
     min_df: float | None = None
     max_df: float = 1.0
     max_vocab: int = 50_000
+    # If not, a corpus that is plainly in another language raises `OtherLanguage`.
+    language_is_chosen: bool = True
 
     def __post_init__(self) -> None:
         language_name(self.language)

@@ -18,7 +18,7 @@ from sparktopic.mining.estimator import HasMining
 from sparktopic.mining.miner import MiningSettings
 from sparktopic.params import HasCheckpoint, Setting
 from sparktopic.text.corpus import Corpus, fingerprint
-from sparktopic.text.params import HasText
+from sparktopic.text.params import HasText, in_any_language
 from sparktopic.topics.counts import count_vectors
 from sparktopic.topics.fitted import FittedTopics
 from sparktopic.topics.model import HasTopicColumns, TopicModel
@@ -69,12 +69,14 @@ class _TopicEstimator(Estimator[TopicModel], HasText, HasTopicColumns, HasCheckp
         self._topic_settings()
         self._mining()
 
+    @in_any_language
     def sweep(self, dataset: Frame) -> Sweep:
         """Compare the numbers of topics in `k`, if it is a list, or else a ladder of them."""
         chooser = self if isinstance(self._value("k"), list) else self.copy({self.k: AUTO})
         with chooser._source(dataset) as (source, _), chooser._features(source) as features:
             return chooser._sweep(features)
 
+    @in_any_language
     def _fit(self, dataset: Frame) -> TopicModel:
         settings, text = self._topic_settings(), self._text_settings()
         with self._source(dataset) as (source, checkpoint):

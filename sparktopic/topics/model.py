@@ -57,6 +57,11 @@ class TopicModel(Model, HasTopicColumns, FittedStage):  # type: ignore[type-arg]
         return self.fitted.vocabulary
 
     @property
+    def labels(self) -> list[str]:
+        """Each topic's name, or else a few of its words."""
+        return self.fitted.labels
+
+    @property
     def summary(self) -> Summary:
         return self.fitted.summary
 
@@ -93,6 +98,7 @@ class TopicModel(Model, HasTopicColumns, FittedStage):  # type: ignore[type-arg]
         self,
         dataset: Frame,
         *,
+        inputCol: str | None = None,
         addTopics: int = _UPDATE.add_topics,
         memory: float = _UPDATE.memory,
         minDF: float | None = _UPDATE.min_df,
@@ -104,9 +110,10 @@ class TopicModel(Model, HasTopicColumns, FittedStage):  # type: ignore[type-arg]
     ) -> TopicModel:
         """A new model that has also learned from `dataset`. Topics and words keep their ids."""
         settings = updating.UpdateSettings(addTopics, memory, minDF, maxNewWords, maxIter, seed)
-        fitted, name = self.fitted, self._input(dataset)
+        reader = self.copy().setParams(inputCol=inputCol, featuresCol=None) if inputCol else self
+        fitted, name = self.fitted, reader._input(dataset)
         settings.topic_settings(fitted)
-        if not self._features_column(dataset):
+        if not reader._features_column(dataset):
             parts = map_column(dataset, name, fitted.encoder.tokeniser, partitions)
             return self._with(updating.update_from_text(fitted, parts, settings, localLimit))
         data = map_column(dataset, name, fitted.count, partitions).cache()

@@ -1,12 +1,13 @@
 """Continuing from a fitted model on new documents. Topics and words keep their ids."""
 
+import warnings
 from dataclasses import dataclass, replace
 from numbers import Integral
 
 import numpy as np
 
 from sparktopic import progress
-from sparktopic.errors import InputError
+from sparktopic.errors import InputError, InputWarning
 from sparktopic.mining.miner import MiningSettings, mine
 from sparktopic.mining.ordering import in_reading_order
 from sparktopic.mining.rows import first_equal
@@ -14,6 +15,7 @@ from sparktopic.mining.sets import WordSets
 from sparktopic.partitions import Partitions
 from sparktopic.text.corpus import Corpus, measured
 from sparktopic.text.encoder import Encoder
+from sparktopic.text.other_language import suspected_language
 from sparktopic.text.repeats import find_repeats
 from sparktopic.text.settings import TextSettings
 from sparktopic.text.tokeniser import Tokenised
@@ -34,7 +36,7 @@ _NEW_SETS = 10_000
 class UpdateSettings:
     """add_topics : new topics, for subjects that the model lacks
     memory : how much an earlier document counts, beside a new one
-    min_df : the fewest new documents with a word that joins; None goes by all documents' number
+    min_df : the fewest new documents with a word that joins; None goes by their number
     """
 
     add_topics: int = 0
@@ -74,7 +76,9 @@ def update_from_text(
     parts = parts.cache()
     try:
         parts, sizes = measured(parts, old.tokeniser, local_limit)
-        floor = default_min_df(fitted.summary.documents + sizes.documents)
+        floor = max(
+            default_min_df(sizes.documents), min(2, default_min_df(fitted.summary.documents))
+        )
         text = TextSettings(
             **fitted.filters, min_df=floor if settings.min_df is None else settings.min_df
         )
@@ -91,6 +95,9 @@ def update_from_text(
             sizes.documents,
             sizes.spellings,
         )
+        if other := suspected_language(vocabulary.words[fitted.n_words :], old.tokeniser.language):
+            message = f"The new documents seem to be {other.title()}, and its stop words will enter"
+            warnings.warn(f"{message} topics. Fit each language apart.", InputWarning, stacklevel=2)
         encoder = Encoder(old.tokeniser, repeats, vocabulary)
         corpus = Corpus.encoded(parts, encoder, sizes, local_limit)
         try:
