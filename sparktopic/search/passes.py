@@ -11,7 +11,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+from numba.extending import register_jitable
 
+from sparktopic.jit import kernel
 from sparktopic.partitions import Partitions
 from sparktopic.search.index import Index
 from sparktopic.search.queries import Queries, Terms
@@ -146,18 +148,25 @@ def _counts(shard: Shard, keys: np.ndarray) -> np.ndarray:
 
 def _hits(shard: Shard, queries: Queries, ranker: Ranker, top: int) -> np.ndarray:
     """int64 (n_queries, at most `top`): a score's bits above its document's number."""
-    numbers = np.arange(shard.first, shard.first + len(shard))
     step = max(1, _CELLS // len(shard))
     best = np.empty((len(queries), min(top, len(shard))), np.int64)
     for start in range(0, len(queries), step):
         which = slice(start, min(start + step, len(queries)))
-        hits = _flipped(ranker.scores(shard, queries, which).view(np.int32)).astype(np.int64)
-        hits <<= 32
-        hits |= numbers
-        best[which] = _largest(hits, top)
+        bits = ranker.scores(shard, queries, which).view(np.int32)
+        best[which] = _largest(_numbered(bits, shard.first), top)
     return best
 
 
+@kernel
+def _numbered(bits: np.ndarray, first: int) -> np.ndarray:
+    hits = np.empty(bits.shape, np.int64)
+    for query in range(len(bits)):
+        for row in range(bits.shape[1]):
+            hits[query, row] = np.int64(_flipped(bits[query, row])) << 32 | (first + row)
+    return hits
+
+
+@register_jitable
 def _flipped(bits: np.ndarray) -> np.ndarray:
     """The bits of floats as int32 in the same order, and back."""
     return bits ^ (bits >> 31 & 0x7FFFFFFF)

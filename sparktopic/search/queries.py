@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import pairwise
@@ -18,6 +19,7 @@ from sparktopic.text.blocks import offsets_of
 
 # In a query with up to this many other words, as in "vitamin D" or "The Who", minor words count.
 _SHORT_QUERY = 2
+_MAYBE_MARKUP = re.compile(r"[<\]&@:]|\.\w|\S{60}|^M[ -`]{60}", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -87,9 +89,15 @@ class Queries:
 
 def words_of(index: Index, texts: pa.Array) -> Words:
     """The words of texts or token lists. Against the user's own tokens, spaces divide a text."""
-    if index.from_tokens and not hasattr(texts.type, "value_type"):
-        texts = pc.utf8_split_whitespace(texts.cast(pa.large_string()))
-    return Words.of(index.tokeniser(texts, original=True))
+    tokeniser = index.tokeniser
+    if not hasattr(texts.type, "value_type"):
+        texts = texts.cast(pa.large_string())
+        if index.from_tokens:
+            texts = pc.utf8_split_whitespace(texts)
+        elif len(texts) == 1 and not _MAYBE_MARKUP.search(texts[0].as_py() or ""):
+            # Compiling the patterns of markup takes longer than a small search.
+            tokeniser = replace(tokeniser, strip_markup=False)
+    return Words.of(tokeniser(texts, original=True))
 
 
 def parse(index: Index, words: Words, with_sets: bool) -> Queries:

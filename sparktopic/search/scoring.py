@@ -7,7 +7,7 @@ int32 `rows` and uint16 `counts`.
 import numpy as np
 
 from sparktopic.jit import kernel
-from sparktopic.topics.rows import LANES, aligned_rows, load, store, width_tag
+from sparktopic.topics.rows import LANES, load, store, width_tag
 
 
 @kernel
@@ -66,8 +66,8 @@ def lifts(
 ) -> np.ndarray:
     """float32 (n_documents, len(phi)): max(0, 1 + θ·φ), for θ in CSR form."""
     out = np.empty((len(starts) - 1, len(phi)), np.float32)
-    by_topic, sums = aligned_rows(phi.shape[1] + 1, LANES), aligned_rows(len(out), LANES)
-    by_topic[:] = 1
+    by_topic = np.ones((phi.shape[1] + 1, LANES), np.float32)
+    sums = np.empty((len(out), LANES), np.float32)
     for first in range(0, len(phi), LANES):
         some = phi[first : first + LANES]
         by_topic[:-1, : len(some)] = some.T
