@@ -89,7 +89,7 @@ class Passes:
         numbers, scores = self._best(queries, ranker, feedback.documents)
         found = scores > 0
         if not found.any():
-            return queries
+            return replace(queries, earlier={})
         model = ranker.model if feedback.topic_weight else None
         rows = self.rows(numbers[found], partial(texts_of, model=model))
         query = np.nonzero(found)[0]
@@ -116,7 +116,7 @@ class Passes:
 
     def _with_counts(self, *groups: Terms) -> tuple[list[Terms], Totals]:
         keys = np.concatenate([terms.keys for terms in groups])
-        sums: Any = self._merged(partial(_counts, keys=keys), np.add)
+        sums = self._merged(partial(_counts, keys=keys), lambda first, second: first + second)
         cuts = np.cumsum([len(terms.keys) for terms in groups])[:-1]
         counts = np.split(sums[: 2 * len(keys)].reshape(2, -1), cuts, axis=1)
         counted = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import pairwise
 from typing import Any
 
@@ -64,7 +64,7 @@ class Terms:
 
     def keep(self, wanted: np.ndarray) -> Terms:
         """Only the terms where the mask `wanted` is true."""
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+        arrays = {each.name: getattr(self, each.name) for each in fields(self)[1:]}
         kept = {name: array[wanted] for name, array in arrays.items() if array is not None}
         return replace(self, offsets=offsets_of(wanted)[self.offsets], **kept)
 
@@ -75,6 +75,7 @@ class Queries:
 
     added : the words that feedback adds
     topics : float32 (n_queries, width), the weight that feedback gives each topic
+    earlier : a lone query's scores before feedback, by shard, which save scoring it twice
     """
 
     words: Terms
@@ -82,6 +83,7 @@ class Queries:
     totals: Totals = Totals(0, 0, 0, 0)  # noqa: RUF009 (immutable)
     added: Terms | None = None
     topics: np.ndarray | None = None
+    earlier: dict[int, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.words)

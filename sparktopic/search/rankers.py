@@ -72,7 +72,10 @@ class Bm25:
                 *shard.postings, offsets - offsets[0], terms.keys[own], weights, norms, scores
             )
 
-        if self.model is None:
+        earlier = queries.earlier.pop(shard.first, None)
+        if earlier is not None:
+            scores = earlier
+        elif self.model is None:
             add_matches(words, 1.0, self.burstiness)
         else:
             added = (self.expansion * np.sqrt(relative))[:, None]
@@ -82,8 +85,10 @@ class Bm25:
                 counts += shard.counts(words.keys[own])
                 counts /= counts + norms[:, None]
                 scores[row] = np.einsum("dq,q->d", counts, weights_of(words, own, self.burstiness))
-        if self.set_weight:
+        if self.set_weight and earlier is None:
             add_matches(sets, self.set_weight, 0.0)
+        if self.feedback and queries.added is None and len(queries) == 1:
+            queries.earlier[shard.first] = scores
         if queries.added is not None:
             add_matches(queries.added, 1.0, self.burstiness)
         if self.model and queries.topics is not None:
