@@ -35,7 +35,7 @@ def index(
     mining: MiningOptions,
     cluster: SparkOptions,
     title_column: Annotated[
-        str | None, _option(help="Searched and shown. Default: title, if there is one.")
+        str | None, _option(help="Searched and shown. Default: title, headline or subject.")
     ] = None,
     topics: Annotated[
         int | None, _option(help="Topics in the largest models. Default: by corpus size.")
@@ -65,8 +65,8 @@ def index(
         seed=cluster.seed,
     )
     estimator.check()
-    spark = cluster.start()
-    built = estimator.build(source.read(spark, cluster.seed), out, overwrite).fitted
+    documents = source.load(cluster, out, local_limit=text.local_limit)
+    built = estimator.build(documents, out, overwrite).fitted
     data = {
         "documents": built.documents,
         "vocabulary": len(built.word_keys),
@@ -147,7 +147,10 @@ def search(
         hits = searcher.search(query, ranker, depth).to_dict("records")
     shown = table(["rank", "id", "score", "document", "matched"], map(_hit_row, hits))
     nothing = "No hits: no document has any of these words."
-    return Result({"ranker": ranker.lower(), "hits": hits}, [shown if hits else nothing])
+    unknown = searcher.unknown_words(query) if query else []
+    ignored = [f"No document has: {', '.join(unknown)}."] if hits and unknown else []
+    data = {"ranker": ranker.lower(), "hits": hits, "unknown": unknown}
+    return Result(data, [shown if hits else nothing, *ignored])
 
 
 def _open(path: str, cluster: SparkOptions, spark: bool | None, is_batch: bool) -> "Searcher":

@@ -1,4 +1,4 @@
-"""The column names that usually mean the text and the id, in lower case."""
+"""The column names that usually mean the text, the id and the title, in lower case."""
 
 TEXT_NAMES = frozenset(
     {
@@ -20,3 +20,5 @@ TEXT_NAMES = frozenset(
 )
 #: In order of preference.
 ID_NAMES = ("id", "_id")
+#: In order of preference.
+TITLE_NAMES = ("title", "headline", "subject")

@@ -16,6 +16,7 @@ from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.frames import Frame, column_names, find_column, map_rows
 from sparktopic.readers.columns import column
+from sparktopic.readers.names import TITLE_NAMES
 from sparktopic.reporting.content import content
 from sparktopic.reporting.masking import shown
 from sparktopic.reporting.rendering import page_html
@@ -24,7 +25,6 @@ from sparktopic.single_files import check_file, writing
 from sparktopic.topics.fitted import FittedTopics
 from sparktopic.topics.model import TopicModel
 
-_TITLE_NAMES = ("title", "headline", "subject")
 _TITLE_LENGTH = 120
 _MOST_SENSE_WORDS = 200
 
@@ -147,7 +147,7 @@ def _columns(
 ) -> dict[str, str]:
     """The column for each role that `read_piece` knows."""
     present = {name.lower(): name for name in column_names(frame)}
-    title = title or next((present[name] for name in _TITLE_NAMES if name in present), None)
+    title = title or next((present[name] for name in TITLE_NAMES if name in present), None)
     asked = {
         "title": (title, "titleCol (--title-column)"),
         "id": (id or present.get("id"), "idCol"),

@@ -12,6 +12,7 @@ from sparktopic.filesystems import PathLike
 from sparktopic.frames import Frame, column_names, find_column, map_rows
 from sparktopic.mining.estimator import HasMining
 from sparktopic.params import Setting
+from sparktopic.readers.names import TITLE_NAMES
 from sparktopic.search.building import build_index
 from sparktopic.search.collection import checked_rows, tokenised_shards
 from sparktopic.search.index import Index
@@ -19,7 +20,7 @@ from sparktopic.search.model import HasHits, SearchIndexModel
 from sparktopic.search.rankers import ranker_named
 from sparktopic.search.settings import IndexSettings
 from sparktopic.text.corpus import Corpus
-from sparktopic.text.params import HasText
+from sparktopic.text.params import HasText, in_any_language
 from sparktopic.text.tokeniser import Tokeniser
 
 _DEFAULT = IndexSettings()
@@ -32,7 +33,7 @@ class SearchIndex(Estimator[SearchIndexModel], HasText, HasMining, HasHits):
     """
 
     idCol = Setting(str, "id", "the column of the documents' ids")
-    titleCol = Setting(str, "title", "the column of titles, if there is one; '' for none")
+    titleCol = Setting(str, None, "the column of titles; '' for none")
     k = Setting(int, None, "the number of topics in the largest models, a whole number")
     numModels = Setting(int, None, "the number of topic models to average, a whole number")
     paperRankers = Setting(
@@ -48,6 +49,7 @@ class SearchIndex(Estimator[SearchIndexModel], HasText, HasMining, HasHits):
         self._index_settings()
         ranker_named(self._value("ranker"))
 
+    @in_any_language
     def build(self, dataset: Frame, path: PathLike, overwrite: bool = False) -> SearchIndexModel:
         """`fit` and `save` in one, shard by shard, so the index need not fit the driver's disk."""
         storage.check_writable(path, overwrite)
@@ -62,6 +64,7 @@ class SearchIndex(Estimator[SearchIndexModel], HasText, HasMining, HasHits):
             return super().load(path)
         return SearchIndexModel.load(path)
 
+    @in_any_language
     def _fit(self, dataset: Frame) -> SearchIndexModel:
         with self._building(dataset) as index:
             return self._copyValues(SearchIndexModel(index.on_disk()))
@@ -97,8 +100,8 @@ class SearchIndex(Estimator[SearchIndexModel], HasText, HasMining, HasHits):
             "id": find_column(dataset, self._value("idCol"), "idCol"),
             "text": self._text_column(dataset),
         }
-        title = self._value("titleCol")
-        if title and (self.isSet("titleCol") or title in present):
+        usual = next((name for name in TITLE_NAMES if name in present), "")
+        if title := self._value("titleCol") if self.isSet("titleCol") else usual:
             names["title"] = find_column(dataset, title, "titleCol (--title-column)")
         return dataset, names
 

@@ -69,6 +69,10 @@ class Passes:
         number = self._merged(partial(_number_of, document=document), max)
         return number if number >= 0 else None
 
+    def known(self, terms: Terms) -> Terms:
+        """The terms that some document has."""
+        return self._with_counts(terms)[0][0]
+
     def telling(self, terms: Terms, count: int) -> Terms:
         """Each query's `count` terms with the most weight × idf, which become their weights."""
         (terms,), totals = self._with_counts(_heaviest(terms, _CANDIDATES * count))

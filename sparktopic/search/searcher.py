@@ -77,6 +77,12 @@ class Searcher:
         spellings = dict(zip(words.keys.tolist(), words.spellings.to_pylist(), strict=True))
         return self._explained(parse(self.index, words, True), spellings, chosen, top)
 
+    def unknown_words(self, query: str | list[str]) -> list[str]:
+        """The query's words that no document has, and that a search so ignores."""
+        words = words_of(self.index, as_column([query]))
+        known = self._passes.known(Terms.of([(words.keys, np.ones(len(words.keys)))]))
+        return words.spellings.filter(~np.isin(words.keys, known.keys) & ~words.minor).to_pylist()
+
     def like(
         self,
         id: Any = None,

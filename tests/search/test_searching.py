@@ -159,3 +159,12 @@ def test_a_run_keeps_every_digit_and_ids_with_spaces(saved_index, searcher, tmp_
 def test_mistakes_get_a_message(saved_index, arguments, message):
     result = run("search", saved_index, *arguments)
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_words_that_no_document_has_are_named(searcher):
+    assert searcher.unknown_words("Amongst the jury, a verdcit of 4711") == ["verdcit", "4711"]
+
+
+def test_a_headline_column_gives_the_titles():
+    frame = documents().rename(columns={"title": "Headline"})
+    assert st.SearchIndex(**SMALL).fit(frame).search("xylophone")["id"][0] == "titled"

@@ -41,7 +41,7 @@ def test_with_no_language_the_texts_own_is_used(language):
         lambda frame: st.WordSetMiner().fit(frame).sets["words"].explode(),
         lambda frame: st.LanguageModel(model="unigram").fit(frame).vocabulary,
         lambda frame: st.sweep(frame, [2, 3], "lda").topics()["words"].explode(),
-        lambda frame: st.SearchIndex(k=4, numModels=1).fit(frame).fitted.tokeniser.stop_words[:0],
+        lambda frame: st.SearchIndex(k=4, numModels=1).fit(frame).like(0)["words"][0],
     ],
 )
 def test_every_estimator_finds_it(words_of):
