@@ -110,13 +110,13 @@ def test_max_sets_does_not_lift_the_limit_beyond_memory(monkeypatch):
 def test_a_file_too_long_for_the_heap_is_refused_unread(spark, tmp_path):
     with (tmp_path / "book.txt").open("w") as file:
         file.write("words " * 20_000)
-        file.truncate(int(memory.task_heap()[0] / 7))
+        file.truncate(int(memory.task_heap()[0] / 15))
     with pytest.raises(InputError, match=r"'book\.txt' has .*spark\.driver\.memory"):
         st.read_corpus(spark, tmp_path)
 
 
 def test_a_record_too_long_for_the_heap_is_named(spark, tmp_path, monkeypatch):
-    monkeypatch.setattr(lengths, "task_heap", lambda: (8000, "spark.executor.memory"))
+    monkeypatch.setattr(lengths, "task_heap", lambda: (16_000, "spark.executor.memory"))
     (tmp_path / "a.txt").write_text(f"{'a' * 1000}\n{'é' * 501}\nshort\n", "utf-8")
     refusal = pytest.raises(InputError, match=r"'a\.txt:2' has .*spark\.executor\.memory")
     with refusal, input_errors_from_executors():

@@ -12,8 +12,8 @@ from sparktopic.readers.decoding import LONGEST_LINE
 from sparktopic.readers.schema import RECORD_ID
 from sparktopic.readers.store import File
 
-# The JVM holds several copies of a document while it passes it on.
-_HEAP_PER_BYTE = 8
+# The JVM holds several copies of a document while it passes it on. A heap of 8 times is too small.
+_HEAP_PER_BYTE = 16
 
 
 class LengthLimit(NamedTuple):
