@@ -206,7 +206,7 @@ def _compiled_once(logs: set[Path]) -> str:
     for log in logs:
         saved = Counter(re.findall(r"\[cache\] data saved to '(.+?)'", log.read_text()))
         assert saved and max(saved.values()) == 1, f"{log} shows {saved.most_common(3)}"
-        archive = log.parent / "environment"
+        archive = log.parent.resolve() / "environment"
         assert all(Path(log.parent, path).is_relative_to(archive) for path in saved), list(saved)
         counts.append(len(saved))
     return f"kernels: the executors compiled {counts}, each once, and cached them in the archive"
