@@ -22,7 +22,7 @@ demo: .venv/main.stamp
 
 test: .venv/dev.stamp
 	"$(BIN)/sparktopic" setup
-	"$(BIN)/python" -m pytest $(PYTEST_OPTIONS)
+	"$(BIN)/python" -m pytest --numprocesses 2 --dist loadfile $(PYTEST_OPTIONS)
 
 lint: .venv/dev.stamp
 	"$(BIN)/ruff" check .

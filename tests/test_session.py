@@ -61,9 +61,12 @@ def test_a_new_session_is_quiet_and_ranks_its_settings(tmp_path):
         "spark.master local[3]\nspark.driver.memory 600m\n"
         "spark.rdd.compress true\nspark.driver.maxResultSize 5m\n"
     )
+    (tmp_path / "python3").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "python3").chmod(0o755)
     done = run_job(
         tmp_path,
         [None, {"spark.driver.maxResultSize": "7m"}],
+        PATH=f"{tmp_path}{os.pathsep}{os.environ['PATH']}",
         SPARK_CONF_DIR=str(tmp_path),
         PYSPARK_PYTHON="another-python",
     )
