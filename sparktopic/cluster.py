@@ -27,6 +27,8 @@ U = TypeVar("U")
 
 # Up to this many tasks send their sums straight to the driver, which saves a stage.
 _DIRECT_TASKS = 4
+# The driver's JVM holds several copies of what it collects, so larger sums come in slices.
+_BYTES_AT_ONCE, _SLICE_BYTES = 160 << 20, 32 << 20
 _ROWS_PER_BATCH = 100_000
 _LOST_CHECKPOINT = re.compile(r"Checkpoint block \S+ not found")
 
@@ -86,7 +88,7 @@ class SparkPartitions(Partitions[T]):
         # Alone, `toLocalIterator` would compute one partition after another.
         self._rdd.persist(StorageLevel.DISK_ONLY)
         try:
-            with input_errors_from_executors():
+            with _explained_failures():
                 self._rdd._jrdd.count()
                 yield from self._rdd.toLocalIterator()
         finally:
@@ -101,9 +103,10 @@ class SparkPartitions(Partitions[T]):
         shared = rdd.context.broadcast(cloudpickle.dumps(function))
         try:
             sums = rdd.mapPartitions(lambda items: [pickle.loads(shared.value)(iter(items))])
-            if tasks <= _DIRECT_TASKS and 2 * tasks * shape_of_nothing.nbytes < self.result_limit:
+            room = min(_BYTES_AT_ONCE, self.result_limit / 2)
+            if tasks <= _DIRECT_TASKS and tasks * shape_of_nothing.nbytes < room:
                 return reduce(iadd, SparkPartitions(sums).collect())
-            return _sum_by_slice(sums, tasks).reshape(shape_of_nothing.shape)
+            return _sum_by_slice(sums, tasks, shape_of_nothing)
         finally:
             shared.destroy()
 
@@ -152,8 +155,9 @@ def _explained_failures() -> Iterator[None]:
         ) from None
 
 
-def _sum_by_slice(arrays: RDD[np.ndarray], slices: int) -> np.ndarray:
-    """Add arrays on the executors, slice by slice in partition order; collect one flat copy."""
+def _sum_by_slice(arrays: RDD[np.ndarray], tasks: int, total: np.ndarray) -> np.ndarray:
+    """Add arrays on the executors, slice by slice in partition order, into one like `total`."""
+    slices = max(tasks, -(-total.nbytes // _SLICE_BYTES))
 
     def cut(index: int, items: Iterable[np.ndarray]) -> Iterator[tuple[int, Any]]:
         for array in items:
@@ -164,7 +168,11 @@ def _sum_by_slice(arrays: RDD[np.ndarray], slices: int) -> np.ndarray:
         return [reduce(np.add, (piece for _, piece in sorted(pieces, key=itemgetter(0))))]
 
     pieces = SparkPartitions(arrays.mapPartitionsWithIndex(cut)).shuffle(slices)
-    return np.concatenate(pieces.map_partitions(add).collect())
+    sums, flat = pieces.map_partitions(add), np.empty(total.size, total.dtype)
+    arriving = sums.collect() if total.nbytes <= _BYTES_AT_ONCE else sums.stream()
+    for place, piece in zip(np.array_split(flat, slices), arriving, strict=True):
+        place[:] = piece
+    return flat.reshape(total.shape)
 
 
 def scattered(spark: SparkSession, items: Iterable[T]) -> Partitions[T]:

@@ -1,3 +1,5 @@
+import os
+import sys
 import uuid
 
 import pytest
@@ -9,6 +11,8 @@ from sparktopic import session
 def spark(tmp_path_factory):
     warehouse = tmp_path_factory.mktemp("warehouse").as_uri()
     settings = {"spark.sql.shuffle.partitions": "2", "spark.sql.warehouse.dir": warehouse}
+    # A Connect server in this JVM would otherwise take the first python3 on PATH.
+    os.environ["PYSPARK_PYTHON"] = sys.executable
     started = session.start("local[2]", settings)
     yield started
     started.stop()

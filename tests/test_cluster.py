@@ -63,3 +63,12 @@ def test_tables_become_a_frame(spark, spread):
     frame = cluster.to_frame(spark, spread([table[:1], table[:0], table[1:]], 2), table.schema)
     rows = frame.orderBy(frame["count"].desc()).collect()
     assert [row.asDict() for row in rows] == table.to_pylist()
+
+
+def test_a_large_sum_reaches_the_driver_slice_by_slice(spark, small_results, monkeypatch):
+    monkeypatch.setattr(cluster, "_BYTES_AT_ONCE", 8 << 20)
+    monkeypatch.setattr(cluster, "_SLICE_BYTES", 7 << 20)
+    data = SparkPartitions(spark.sparkContext.parallelize(range(4), 2))
+    # 20 MB, which the driver would refuse in one piece.
+    total = data.sum(lambda items: np.arange(2_500_001.0)[None] * sum(items))
+    np.testing.assert_array_equal(total, np.arange(2_500_001.0)[None] * 6)
