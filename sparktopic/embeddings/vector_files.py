@@ -111,9 +111,9 @@ def _tidied(line: bytes) -> bytes:
 def _without_garbled(path: str, words: pa.Array, vectors: np.ndarray) -> VectorFile:
     """word2vec itself cuts long words in mid-character, so such words are no reason to stop."""
     garbled = pc.match_substring(words, "\ufffd")
-    if not garbled.true_count:
+    if not pc.any(garbled).as_py():
         return VectorFile(words, vectors)
-    if garbled.true_count == len(words):
+    if pc.all(garbled).as_py():
         raise _not_vectors(path, "its words are not UTF-8")
     warnings.warn(
         f"{path} has words that are not UTF-8, such as {words.filter(garbled)[0].as_py()!r}. "

@@ -22,7 +22,7 @@ _STRING = pa.large_string()
 
 def without_spaces(ids: pa.Array) -> pa.Array:
     """Ids as a run holds them: with white space percent-encoded, as in `annual%20report`."""
-    if pc.match_substring_regex(ids, f"[{''.join(_SPACES)}]").true_count:
+    if pc.any(pc.match_substring_regex(ids, f"[{''.join(_SPACES)}]")).as_py():
         for space in _SPACES:
             ids = pc.replace_substring(ids, space, quote(space))
     return ids

@@ -34,7 +34,7 @@ def checked_rows(rows: pa.StructArray) -> pa.Table:
     given = dict(zip((field.name for field in rows.type), rows.flatten(), strict=True))
     ids = pc.utf8_trim_whitespace(_as_strings(given["id"], "idCol (--id-column)"))
     missing = pc.equal(ids.fill_null(""), "")
-    if missing.true_count:
+    if pc.any(missing).as_py():
         text = str(given["text"].filter(missing)[0].as_py())
         raise InputError(
             f"A document has no id, so no result could name it. Its text starts {text[:50]!r}. "

@@ -37,7 +37,7 @@ def strip_markup(texts: pa.Array) -> pa.Array:
     raw = pc.replace_substring_regex(raw, _ENCODED, " ")
     escaped = pc.match_substring_regex(raw, _ENTITY)
     texts = raw.view(pa.large_string())
-    if not escaped.true_count:
+    if not pc.any(escaped).as_py():
         return texts
     decoded = list(map(html.unescape, texts.filter(escaped).to_pylist()))
     return pc.replace_with_mask(texts, escaped, pa.array(decoded, pa.large_string()))

@@ -131,7 +131,7 @@ def _is_list(kind: pa.DataType) -> bool:
 def _normalise(spellings: pa.Array, language: str) -> pa.Array:
     """One form for all ways to write a word: NFKC, lower case, and no clitic."""
     unusual = pc.invert(pc.string_is_ascii(spellings))
-    if unusual.true_count:
+    if pc.any(unusual).as_py():
         words = pc.replace_substring_regex(spellings.filter(unusual), "[\u00ad\u2060]", "")
         words = pc.replace_substring(words, "’", "'").to_pylist()
         words = map(str.lower, map(partial(unicodedata.normalize, "NFKC"), words))

@@ -4,13 +4,11 @@
 stages keep. The model itself stays in this process, and is looked up by that fingerprint.
 """
 
-import hashlib
 import threading
 import weakref
 from collections import deque
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from sparktopic.errors import InputError
@@ -18,7 +16,7 @@ from sparktopic.frames import Frame, column_names
 from sparktopic.topics.fitted import FittedTopics
 
 _KEY = "sparktopic"
-_fingerprints: weakref.WeakKeyDictionary[FittedTopics, str] = weakref.WeakKeyDictionary()
+_models: weakref.WeakSet[FittedTopics] = weakref.WeakSet()
 # In `evaluate(pipeline.fit(a).transform(b))` nothing else holds the model.
 _latest: deque[FittedTopics] = deque(maxlen=1)
 # `CrossValidator` transforms and evaluates in threads.
@@ -28,12 +26,9 @@ _lock = threading.Lock()
 def note(fitted: FittedTopics, input_column: str) -> dict[str, Any]:
     """The metadata for the columns that `fitted` makes of `input_column`."""
     with _lock:
-        if fitted not in _fingerprints:
-            digest = hashlib.sha256(np.ascontiguousarray(fitted.counts).data)
-            digest.update(repr((fitted.beta, fitted.encoder.tokeniser, fitted.vocabulary)).encode())
-            _fingerprints[fitted] = digest.hexdigest()[:32]
+        _models.add(fitted)
         _latest.append(fitted)
-        return {_KEY: {"model": _fingerprints[fitted], "input": input_column}}
+        return {_KEY: {"model": fitted.fingerprint, "input": input_column}}
 
 
 def keep_with(frame: Frame, fitted: FittedTopics) -> None:
@@ -58,7 +53,7 @@ def source_of(frame: Frame, output_column: str | None = None) -> tuple[FittedTop
         )
     ((fingerprint, input_column),) = sources
     with _lock:
-        fitted = next((each for each, own in _fingerprints.items() if own == fingerprint), None)
+        fitted = next((each for each in _models if each.fingerprint == fingerprint), None)
     if fitted is None:
         raise InputError(
             "The model that transformed this DataFrame is not in this process any more. Keep it "
