@@ -13,7 +13,6 @@ from reports import Report, command_line
 
 COMMANDS = {
     "sparktopic": [*SPARKTOPIC, "fit"],
-    "sparktopic-on-spark": [*SPARKTOPIC, "fit", "--master", "local[*]"],
     "spark-submit": [*SPARK_SUBMIT, "jobs/fit.py"],
 }
 

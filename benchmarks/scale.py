@@ -4,7 +4,7 @@
 
 enwiki, tenfold: default HTM on enwiki and on ten times as much (generated.py), on two executors.
 em-two, em-one: EM alone on tenfold's counts, on two executors and on one. Run tenfold first.
-wide: LDA with 1,000 topics over 100,000 words, on enwiki.
+wide: LDA with 1,000 topics over 100,000 words, on enwiki, cut short at 3 passes.
 short: default HTM on five million documents of 11 words.
 """
 
@@ -64,7 +64,7 @@ def main() -> None:
         "wide": lambda: {
             "corpus": enwiki,
             "model": "LDA",
-            "params": {"k": 1000, "vocabSize": 100_000, "minDF": 2},
+            "params": {"k": 1000, "vocabSize": 100_000, "minDF": 2, "maxIter": 3},
             "conf": {"spark.driver.memory": "4g"},
         },
         "short": lambda: {"corpus": generated.short_documents(enwiki, scratch / "short")},

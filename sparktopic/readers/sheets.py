@@ -226,4 +226,7 @@ def _numbers(values: pd.Series) -> pd.Series:
     """NaN for all that is not a finite number."""
     plain = values.str.normalize("NFKC").str.replace("[−–]", "-", regex=True).str.replace(",", ".")
     numbers = pd.to_numeric(plain, errors="coerce").astype(np.float64)
-    return numbers.where(np.isfinite(numbers))
+    finite = np.isfinite(numbers)
+    # Before pandas 3, `to_numeric` can get the last digit wrong, which would break or make ties.
+    numbers[finite] = plain[finite].to_numpy(object).astype(np.float64)
+    return numbers.where(finite)
