@@ -24,6 +24,8 @@ def mount(spark, tmp_path):
     name = f"m{uuid.uuid4().hex}"
     link = f"fs.viewfs.mounttable.{name}.link./data"
     spark.conf.set(link, tmp_path.as_uri())
+    # Spark 3.5 saves a Pipeline through an RDD, which does not see the session's settings.
+    spark.sparkContext._jsc.hadoopConfiguration().set(link, tmp_path.as_uri())
     yield f"viewfs://{name}/data"
     spark.conf.unset(link)
 

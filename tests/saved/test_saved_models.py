@@ -26,6 +26,8 @@ def assert_holds(given, expected, where="answers"):
         for index, pair in enumerate(zip(given, expected, strict=True)):
             assert_holds(*pair, f"{where}[{index}]")
     elif isinstance(expected, float):
+        # A missing text is NaN in pandas 3, and None before.
+        given = float("nan") if given is None else given
         assert given == pytest.approx(expected, rel=1e-3, abs=1e-4, nan_ok=True), where
     else:
         assert given == expected, where

@@ -26,7 +26,7 @@ def test_spark_tasks_train_the_same_sub_corpora_largest_first(spark, spaces, mon
         return iter(streamed[-1])
 
     monkeypatch.setattr(SparkPartitions, "stream", watched)
-    cached = spark.sparkContext._jsc.getPersistentRDDs().size()
+    cached = set(spark.sparkContext._jsc.getPersistentRDDs())
     estimator = st.TopicWord2Vec(topicModel=spaces.group(3).model, localLimit=0, **SMALL)
     found = estimator.fit(spark.createDataFrame(documents())).fitted
 
@@ -37,7 +37,7 @@ def test_spark_tasks_train_the_same_sub_corpora_largest_first(spark, spaces, mon
     assert separation(found) > 0.5
     sizes = [space.counts.sum() for _, space, _ in streamed[-1]]
     assert sizes == sorted(sizes, reverse=True) and len(sizes) == 3
-    assert spark.sparkContext._jsc.getPersistentRDDs().size() == cached
+    assert set(spark.sparkContext._jsc.getPersistentRDDs()) <= cached
 
 
 @pytest.mark.parametrize(("metric", "width"), [("blend", 4), ("avgsimc", 3), ("global", 2)])
