@@ -60,7 +60,8 @@ def watch(
         seconds = round(time.perf_counter() - start, 2)
         if process.returncode and not stopped:
             output.seek(0)
-            raise SystemExit(f"{command} failed:\n{output.read()[-4000:]}")
+            said = "".join(line for line in output if not line.startswith("\tat "))
+            raise SystemExit(f"{command} failed:\n{said[-4000:]}")
     return {"seconds": seconds, "peak_gb": peak} | ({"stopped": True} if stopped else {})
 
 

@@ -86,7 +86,7 @@ class SparkPartitions(Partitions[T]):
 
     def stream(self) -> Iterator[T]:
         # Alone, `toLocalIterator` would compute one partition after another.
-        self._rdd.persist(StorageLevel.DISK_ONLY)
+        self.cache()
         try:
             with _explained_failures():
                 self._rdd._jrdd.count()
@@ -115,18 +115,19 @@ class SparkPartitions(Partitions[T]):
         conf = self._rdd.context._jsc.sc().conf()
         return conf.getSizeAsBytes("spark.driver.maxResultSize", "1g") or float("inf")
 
-    def cache(self, on_disk: bool = False) -> Partitions[T]:
-        if not self._rdd.is_cached:
-            self._rdd.persist(StorageLevel.DISK_ONLY if on_disk else StorageLevel.MEMORY_AND_DISK)
+    def cache(self) -> Partitions[T]:
+        # In the heap, Spark keeps blocks in arrays of 1 MB, to each of which the JVM's collector
+        # gives 2 MB, so a full cache overflows it. The operating system keeps files in memory.
+        self._rdd.persist(StorageLevel.DISK_ONLY)
         return self
 
     def checkpoint(self) -> Partitions[T]:
         rdd = self._rdd
         if rdd.context.getCheckpointDir():
-            rdd.persist(StorageLevel.MEMORY_AND_DISK).checkpoint()
+            rdd.persist(StorageLevel.DISK_ONLY).checkpoint()
         else:
             # Without its history a lost partition cannot be computed again, so keep two copies.
-            rdd.persist(StorageLevel.MEMORY_AND_DISK_2).localCheckpoint()
+            rdd.persist(StorageLevel.DISK_ONLY_2).localCheckpoint()
         with _explained_failures():
             rdd._jrdd.count()
         # The JVM has forgotten the history. Python's RDD still holds each step's function.

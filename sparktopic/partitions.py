@@ -75,8 +75,8 @@ class Partitions(ABC, Generic[T]):
         """
         return LocalPartitions(self.collect()) if 1.5 * n_bytes < self.result_limit else self
 
-    def cache(self, on_disk: bool = False) -> Partitions[T]:
-        """Keep the items once they are computed, until `release`. The first call decides where."""
+    def cache(self) -> Partitions[T]:
+        """Keep the items once they are computed, until `release`."""
         return self
 
     def checkpoint(self) -> Partitions[T]:

@@ -78,11 +78,9 @@ class SearchIndex(Estimator[SearchIndexModel], HasText, HasMining, HasHits):
         tokeniser = Tokeniser.from_settings(text)
         dataset, names = self._columns(dataset)
         progress.report("Tokenising")
-        # Texts and parts are large and seldom read, and EM needs the heap.
-        tables = map_rows(dataset, names, checked_rows, self._value("partitions"))
-        tables = tables.cache(on_disk=True)
+        tables = map_rows(dataset, names, checked_rows, self._value("partitions")).cache()
         try:
-            parts = tokenised_shards(tables, tokeniser, settings.shard_bytes).cache(on_disk=True)
+            parts = tokenised_shards(tables, tokeniser, settings.shard_bytes).cache()
             corpus = Corpus.build(parts, tokeniser, text, limit)
         finally:
             tables.release()
