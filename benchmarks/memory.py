@@ -12,7 +12,7 @@ from processes import SPARK_SUBMIT, SPARKTOPIC, watch
 from reports import Report, command_line
 
 COMMANDS = {
-    "sparktopic": [*SPARKTOPIC, "fit"],
+    "sparktopic": [*SPARKTOPIC, "fit", "--master", "local[*]"],
     "spark-submit": [*SPARK_SUBMIT, "jobs/fit.py"],
 }
 

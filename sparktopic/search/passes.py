@@ -28,6 +28,7 @@ T = TypeVar("T")
 _CELLS = 1 << 18
 # Of a text's commonest words, this many for each one wanted are weighed by their rarity.
 _CANDIDATES = 10
+_SPARE = 4
 _LOW_BITS = (1 << 32) - 1
 
 
@@ -84,9 +85,9 @@ class Passes:
     def _best(self, queries: Queries, ranker: Ranker, top: int) -> tuple[np.ndarray, np.ndarray]:
         hits = self._merged(
             partial(_hits, queries=queries, ranker=ranker, top=top),
-            lambda first, second: _largest(np.hstack([first, second]), top),
+            lambda first, second: _thinned(np.hstack([first, second]), top),
         )
-        hits = np.sort(hits, axis=1)[:, ::-1]
+        hits = np.sort(_largest(hits, top), axis=1)[:, ::-1]
         return hits & _LOW_BITS, _flipped((hits >> 32).astype(np.int32)).view(np.float32)
 
     def _with_feedback(self, queries: Queries, ranker: Ranker, feedback: Feedback) -> Queries:
@@ -151,13 +152,14 @@ def _counts(shard: Shard, keys: np.ndarray) -> np.ndarray:
 
 
 def _hits(shard: Shard, queries: Queries, ranker: Ranker, top: int) -> np.ndarray:
-    """int64 (n_queries, at most `top`): a score's bits above its document's number."""
+    """int64 (n_queries, a few times `top`): a score's bits above its document's number."""
     step = max(1, _CELLS // len(shard))
-    best = np.empty((len(queries), min(top, len(shard))), np.int64)
+    width = top if len(shard) > _SPARE * top else len(shard)
+    best = np.empty((len(queries), width), np.int64)
     for start in range(0, len(queries), step):
         which = slice(start, min(start + step, len(queries)))
         bits = ranker.scores(shard, queries, which).view(np.int32)
-        best[which] = _largest(_numbered(bits, shard.first), top)
+        best[which] = _thinned(_numbered(bits, shard.first), top)
     return best
 
 
@@ -174,6 +176,11 @@ def _numbered(bits: np.ndarray, first: int) -> np.ndarray:
 def _flipped(bits: np.ndarray) -> np.ndarray:
     """The bits of floats as int32 in the same order, and back."""
     return bits ^ (bits >> 31 & 0x7FFFFFFF)
+
+
+def _thinned(hits: np.ndarray, top: int) -> np.ndarray:
+    """The best `top`, or all if that would drop too few to be worth the time."""
+    return _largest(hits, top) if hits.shape[1] > _SPARE * top else hits
 
 
 def _largest(hits: np.ndarray, top: int) -> np.ndarray:
