@@ -12,6 +12,7 @@ from sparktopic.cli.options import (
     CorpusOptions,
     MiningOptions,
     OptionalCorpus,
+    OptionalOutTable,
     Overwrite,
     SparkOptions,
     TextOptions,
@@ -107,10 +108,7 @@ def score(
     path: ModelPath,
     source: OptionalCorpus,
     cluster: SparkOptions,
-    out: Annotated[
-        str | None,
-        _option(metavar="TABLE", help="A .csv or .jsonl file, a .parquet folder or table:NAME."),
-    ] = None,
+    out: OptionalOutTable = None,
     text: Annotated[
         list[str] | None, _option(help="A text to score, with no Spark. Repeatable.")
     ] = None,

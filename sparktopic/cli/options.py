@@ -42,10 +42,11 @@ LocalLimit = Annotated[
     int | None,
     _spark(help="Most non-zeros in a step on the driver; 0 for none. Default: 5 million."),
 ]
-OutTable = Annotated[
-    str,
-    typer.Option(metavar="TABLE", help="A .csv or .jsonl file, a .parquet folder or table:NAME."),
-]
+_table = partial(
+    typer.Option, metavar="TABLE", help="A .csv or .jsonl file, a .parquet folder or table:NAME."
+)
+OutTable = Annotated[str, _table()]
+OptionalOutTable = Annotated[str | None, _table(show_default=False)]
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,10 @@ class SparkOptions:
         return session.start(self.master, properties)
 
 
-def start_spark_for(path: str, cluster: SparkOptions | None = None) -> None:
+def start_spark_for(path: str) -> None:
     """Start Spark if `path` is a URI that only Hadoop's file systems can read."""
     if _is_remote(path):
-        (cluster or SparkOptions()).start()
+        SparkOptions().start()
 
 
 def _is_remote(path: str) -> bool:

@@ -9,7 +9,7 @@ import typer
 
 from sparktopic import progress
 from sparktopic.cli.display import Result, table
-from sparktopic.cli.options import OptionalCorpus, Overwrite, SparkOptions
+from sparktopic.cli.options import OptionalCorpus, OptionalOutTable, Overwrite, SparkOptions
 from sparktopic.cli.spaces import SpacesPath, load
 from sparktopic.cli.transforming import Prefix, prefixed, write_transformed
 from sparktopic.errors import InputError
@@ -84,10 +84,7 @@ def valence(
     options: ValenceOptions,
     source: OptionalCorpus,
     cluster: SparkOptions,
-    out: Annotated[
-        str | None,
-        _option(metavar="TABLE", help="A .csv or .jsonl file, a .parquet folder or table:NAME."),
-    ] = None,
+    out: OptionalOutTable = None,
     text: Annotated[
         list[str] | None, _option(help="A text to score and explain, with no Spark. Repeatable.")
     ] = None,
