@@ -20,6 +20,7 @@ from sparktopic.cli.options import (
     start_spark_for,
 )
 from sparktopic.cli.space_options import SpaceOptions
+from sparktopic.cli.transforming import check_out
 from sparktopic.errors import InputError
 
 if TYPE_CHECKING:
@@ -150,20 +151,20 @@ def _similarities(
         shown = ((each["word1"], each["word2"], _number(each["similarity"])) for each in records)
         return Result({"pairs": records}, [table(["word1", "word2", "similarity"], shown)])
 
-    from sparktopic.embeddings.model import TopicWord2VecModel
-    from sparktopic.readers import read_table
-    from sparktopic.tables import check_table, write_table
+    from sparktopic.tables import write_table
 
-    spark = cluster.start()
+    check_out(cluster, out, overwrite, path, pairs)
     spaces = options.prepare(path)
-    check_table(spark, out, overwrite)
     progress.report("Scoring pairs")
     if is_large:
-        frame = read_table(spark, pairs)
+        from sparktopic.embeddings.model import TopicWord2VecModel
+        from sparktopic.readers import read_table
+
+        frame = read_table(cluster.start(), pairs)
         frame = frame.repartition(cluster.partitions) if cluster.partitions else frame
         frame = TopicWord2VecModel(spaces).setParams(metric=options.metric).transform(frame)
     else:
-        frame = _on_spark(spark, _scored_file(spaces, pairs, options.metric))
+        frame = _scored_file(spaces, pairs, options.metric)
     count = write_table(frame, out, overwrite)
     return Result({"pairs": count, "out": out}, [f"Wrote {count:,} pairs to {out}."])
 
@@ -174,18 +175,6 @@ def _scored_file(spaces: "FittedSpaces", path: str, metric: str) -> Any:
     pairs = _read_pairs(path)
     values = spaces.similarities(*columns_of(pairs), metric=metric)
     return pairs.dropna(axis="columns", how="all").assign(similarity=values)
-
-
-def _on_spark(spark: Any, pairs: Any) -> Any:
-    import pyarrow as pa
-
-    from sparktopic.cluster import to_frame
-    from sparktopic.partitions import LocalPartitions
-
-    kinds = {"score": pa.float64(), "similarity": pa.float64()}
-    schema = pa.schema({name: kinds.get(name, pa.string()) for name in pairs.columns})
-    rows = pa.Table.from_pandas(pairs, schema, preserve_index=False).replace_schema_metadata()
-    return to_frame(spark, LocalPartitions([rows]), schema)
 
 
 def neighbours(
