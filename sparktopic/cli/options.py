@@ -66,11 +66,12 @@ class SparkOptions:
         _spark(is_eager=True, callback=apply_settings, help="A TOML file of options, as in conf/."),
     ] = None
 
-    def is_wanted(self) -> bool:
-        """Whether these options, spark-submit, the environment or a session ask for Spark."""
-        sql = sys.modules.get("pyspark.sql")
-        is_running = sql and sql.SparkSession.getActiveSession()
-        return bool(self.master or self.conf or is_running or os.environ.keys() & _SPARK_VARIABLES)
+    def is_wanted(self, *paths: str | None) -> bool:
+        """Whether these options, spark-submit, the environment, a session or a path need Spark."""
+        if any(path.startswith("table:") or _is_remote(path) for path in paths if path):
+            return True
+        in_environment = os.environ.keys() & _SPARK_VARIABLES
+        return bool(self.master or self.conf or in_environment or _is_running())
 
     def start(self) -> "SparkSession":
         properties = {}
@@ -79,7 +80,8 @@ class SparkOptions:
             if not (key and equals):
                 raise InputError(f"--conf {entry!r} names no property. Write it as KEY=VALUE.")
             properties[key.strip()] = value.strip()
-        progress.report("Starting Spark")
+        if not _is_running():
+            progress.report("Starting Spark")
         from sparktopic import session
 
         return session.start(self.master, properties)
@@ -89,6 +91,11 @@ def start_spark_for(path: str) -> None:
     """Start Spark if `path` is a URI that only Hadoop's file systems can read."""
     if _is_remote(path):
         SparkOptions().start()
+
+
+def _is_running() -> bool:
+    sql = sys.modules.get("pyspark.sql")
+    return bool(sql and sql.SparkSession.getActiveSession())
 
 
 def _is_remote(path: str) -> bool:
@@ -121,12 +128,11 @@ class CorpusOptions:
         `paths` are the command's other files.
         """
         needs_spark = (
-            cluster.is_wanted()
+            cluster.is_wanted(self.corpus, *paths)
             or local_limit == 0
             or self.where
             or self.sample is not None
-            or self.corpus.startswith(("table:", "file:"))
-            or any(_is_remote(path or "") for path in (self.corpus, *paths))
+            or self.corpus.startswith("file:")
         )
         if not needs_spark:
             from sparktopic.memory import total_memory

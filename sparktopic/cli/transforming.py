@@ -14,6 +14,15 @@ Prefix = Annotated[
 ]
 
 
+def check_out(cluster: SparkOptions, out: str, overwrite: bool, *paths: str) -> None:
+    """Refuse `--out TABLE` before the work, with Spark started if it is wanted."""
+    from sparktopic.tables import check_table
+
+    if cluster.is_wanted(out, *paths):
+        cluster.start()
+    check_table(out, overwrite)
+
+
 def write_transformed(
     make_stage: Callable[[], Any],
     source: CorpusOptions,
@@ -23,13 +32,12 @@ def write_transformed(
 ) -> Result:
     """Write the corpus with the columns of a stage, made once Spark can reach its files."""
     from sparktopic.readers import restore_columns
-    from sparktopic.tables import check_table, write_table
+    from sparktopic.tables import write_table
 
-    spark = cluster.start()
-    check_table(spark, out, overwrite)
+    check_out(cluster, out, overwrite, source.corpus)
     stage = make_stage()
-    documents = source.read(spark, cluster.seed)
-    if cluster.partitions:
+    documents = source.load(cluster, out)
+    if cluster.partitions and hasattr(type(documents), "repartition"):
         documents = documents.repartition(cluster.partitions)
     progress.report("Applying the model")
     count = write_table(restore_columns(stage.transform(documents)), out, overwrite)

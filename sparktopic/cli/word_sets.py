@@ -14,6 +14,7 @@ from sparktopic.cli.options import (
     SparkOptions,
     TextOptions,
 )
+from sparktopic.cli.transforming import check_out
 
 _SHOWN = 10
 
@@ -31,13 +32,12 @@ def mine(
 ) -> Result:
     """Find the sets of words that share sentences far more often than by chance."""
     from sparktopic.mining.estimator import WordSetMiner
-    from sparktopic.tables import check_table, write_table
+    from sparktopic.tables import write_table
 
     miner = WordSetMiner(**text.params(cluster), **mining.params())
     miner.check()
-    spark = cluster.start()
-    check_table(spark, out, overwrite)
-    documents = source.read(spark, cluster.seed)
+    check_out(cluster, out, overwrite, source.corpus)
+    documents = source.load(cluster, out, local_limit=text.local_limit)
     if every:
         sets, shown = miner.frequentSets(documents), []
     else:

@@ -1,14 +1,14 @@
-"""Corpora, word pairs and ratings from users' files. Only corpora need Spark."""
+"""Corpora, word pairs and ratings from users' files. Only large corpora need Spark."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sparktopic.readers.columns import restore_columns
     from sparktopic.readers.corpus import read_corpus, read_table
+    from sparktopic.readers.roles import restore_columns
 
 __all__ = ["read_corpus", "read_table", "restore_columns"]
-_MODULE_OF = {"read_corpus": "corpus", "read_table": "corpus", "restore_columns": "columns"}
+_MODULE_OF = {"read_corpus": "corpus", "read_table": "corpus", "restore_columns": "roles"}
 
 
 def __getattr__(name: str) -> Any:

@@ -10,22 +10,20 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sparktopic.errors import InputError
-from sparktopic.readers.columns import Roles, input_fields, list_columns
+from sparktopic.readers.columns import input_types, laid_out, role_columns
 from sparktopic.readers.decoding import checked_encoding
-from sparktopic.readers.detection import check_encoding, detect_format
+from sparktopic.readers.detection import choose_format
 from sparktopic.readers.failures import refusals
 from sparktopic.readers.formats import FORMATS
 from sparktopic.readers.local import LocalStore
 from sparktopic.readers.native import read_catalog_table, read_with_spark
 from sparktopic.readers.parsing import parse_store
 from sparktopic.readers.remote import RemoteStore, default_file_system
+from sparktopic.readers.roles import Roles, list_columns
 from sparktopic.readers.schema import RECORD_ID
 from sparktopic.readers.store import Store
 
 _URI = re.compile(r"[A-Za-z][\w+.-]+:/")
-# Spark's own "text" source replaces bad bytes without a word, so that name means ours.
-_ALIASES = {"text": "lines", "txt": "lines", "ndjson": "jsonl", "sgml": "trec"}
-_SAVED = {"manifest.json", "meta.json", "metadata/part-00000"}
 _SAMPLE_STEPS = 2**53
 
 
@@ -62,16 +60,16 @@ def read_corpus(
             f"--sample is a fraction above 0 and up to 1, not {sample}. For a tenth, give 0.1."
         )
     table = _read(spark, os.fspath(source), format, encoding)
-    fields = input_fields(table)
+    types = input_types(table)
     texts = [text_column] if isinstance(text_column, str) else list(text_column or ())
-    roles = Roles(fields, texts, id_column)
+    roles = Roles(types, texts, id_column)
     if where:
-        taken = {field.name.lower() for field in fields}
-        made = {name: values for name, values in roles.columns().items() if name not in taken}
-        advice = f"{list_columns(fields)} Write a SQL condition such as \"label = 'sport'\"."
+        taken = set(map(str.lower, types))
+        made = {name: values for name, values in role_columns(roles).items() if name not in taken}
+        advice = f"{list_columns(types)} Write a SQL condition such as \"label = 'sport'\"."
         with refusals(f"Cannot use --where {where!r}", advice):
             table = table.withColumns(made).where(where).drop(*made)
-    corpus = roles.select(table)
+    corpus = laid_out(table, roles)
     if sample is None:
         return corpus
     draw = F.pmod(F.xxhash64(F.lit(str(seed)), "text"), F.lit(_SAMPLE_STEPS))
@@ -94,7 +92,7 @@ def _read(spark: SparkSession, source: str, format: str | None, encoding: str | 
     if source.startswith("table:"):
         return read_catalog_table(spark, source.removeprefix("table:"))
     store = _open_store(spark, source)
-    format = choose_format(store, format and format.lower(), encoding)
+    format = choose_format(store, format, encoding)
     if format in FORMATS:
         return parse_store(store, FORMATS[format], encoding)
     return read_with_spark(spark, store, format)
@@ -109,25 +107,3 @@ def _open_store(spark: SparkSession, source: str) -> Store:
     if _URI.match(source) or not default_file_system(spark).startswith("file:"):
         return RemoteStore(spark, source)
     return LocalStore(spark, source)
-
-
-def choose_format(store: Store, format: str | None, encoding: str) -> str:
-    """The format that was asked for, if it suits the store, or else the one its files show."""
-    if logged := store.table_format:
-        if format not in (None, logged) or not store.is_folder:
-            raise InputError(
-                f"{store.source!r} belongs to a {logged} table, whose files also hold deleted "
-                f"rows. Name the table's own folder, with --format {logged}."
-            )
-        return logged
-    if {file.name for file in store.files} >= _SAVED:
-        raise InputError(
-            f"{store.source!r} is a saved model or index, not a corpus. Check the order of the "
-            "arguments: a model comes before the corpus."
-        )
-    if not store.size:
-        raise InputError(f"{store.source!r} is empty. Name a file or folder that holds documents.")
-    format = _ALIASES.get(format, format) if format else detect_format(store, encoding)
-    if format in FORMATS:
-        check_encoding(store, encoding)
-    return format

@@ -5,6 +5,7 @@ import re
 
 from sparktopic.errors import InputError
 from sparktopic.readers.decoding import HEAD_BYTES, check_start, note_if_utf8
+from sparktopic.readers.formats import FORMATS
 from sparktopic.readers.names import TEXT_NAMES
 from sparktopic.readers.records import MalformedError
 from sparktopic.readers.smart import RECORD_START
@@ -40,6 +41,32 @@ _BY_START = {
     "trec": re.compile(_PROLOGUE + r"<doc[\s>]", re.I),
 }
 _SPARK_PART = re.compile(r"(.*/)?part-\d+[^/]*")
+# Spark's own "text" source replaces bad bytes without a word, so that name means ours.
+_ALIASES = {"text": "lines", "txt": "lines", "ndjson": "jsonl", "sgml": "trec"}
+_SAVED = {"manifest.json", "meta.json", "metadata/part-00000"}
+
+
+def choose_format(store: Store, format: str | None, encoding: str) -> str:
+    """The format that was asked for, if it suits the store, or else the one its files show."""
+    format = format and format.lower()
+    if logged := store.table_format:
+        if format not in (None, logged) or not store.is_folder:
+            raise InputError(
+                f"{store.source!r} belongs to a {logged} table, whose files also hold deleted "
+                f"rows. Name the table's own folder, with --format {logged}."
+            )
+        return logged
+    if {file.name for file in store.files} >= _SAVED:
+        raise InputError(
+            f"{store.source!r} is a saved model or index, not a corpus. Check the order of the "
+            "arguments: a model comes before the corpus."
+        )
+    if not store.size:
+        raise InputError(f"{store.source!r} is empty. Name a file or folder that holds documents.")
+    format = _ALIASES.get(format, format) if format else detect_format(store, encoding)
+    if format in FORMATS:
+        _check_encoding(store, encoding)
+    return format
 
 
 def detect_format(store: Store, encoding: str) -> str:
@@ -67,7 +94,7 @@ def detect_format(store: Store, encoding: str) -> str:
     return next(iter(examples), "lines" if store.is_file else "files")
 
 
-def check_encoding(store: Store, encoding: str) -> None:
+def _check_encoding(store: Store, encoding: str) -> None:
     """Warn about some of the files that are UTF-8, if another encoding was named."""
     if encoding != "utf-8":
         for file in _to_sniff([store.files], store.files_to_sniff):

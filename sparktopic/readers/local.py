@@ -1,5 +1,7 @@
 """Files that Python can open, on the driver and on every executor."""
 
+from __future__ import annotations
+
 import glob
 import io
 import os
@@ -10,11 +12,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.types import StructType
 
 from sparktopic.errors import InputError, input_errors_from_executors
 from sparktopic.filesystems import escape_glob
@@ -30,8 +30,12 @@ from sparktopic.readers.store import (
     not_found,
 )
 
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
 # Opening a file takes about as long as reading this many bytes.
 _OPENING_BYTES = 16 << 10
+_COUNT = pa.schema({"lines": pa.int64()})
 
 
 class _Span(NamedTuple):
@@ -101,7 +105,7 @@ class LocalStore(Store):
         """Every file, opened in this process."""
         return _pieces(map(_Span, self.files))
 
-    def map_pieces(self, task: Task, schema: StructType, cut_at_lines: bool) -> DataFrame:
+    def map_pieces(self, task: Task, schema: pa.Schema, cut_at_lines: bool) -> DataFrame:
         spans = self._line_spans if cut_at_lines else [_Span(file) for file in self.files]
         return self._map_spans(lambda group: task(_pieces(group)), spans, schema)
 
@@ -118,7 +122,7 @@ class LocalStore(Store):
         if not cut:
             return whole
         with input_errors_from_executors():
-            counts = self._map_spans(_count_lines, cut, "lines long").collect()
+            counts = self._map_spans(_count_lines, cut, _COUNT).collect()
         before = 0
         for span, (lines,) in zip(cut, counts, strict=True):
             before = before if span.start else 0
@@ -130,9 +134,11 @@ class LocalStore(Store):
         self,
         function: Callable[[list[_Span]], Iterator[pa.RecordBatch]],
         spans: list[_Span],
-        schema: StructType | str,
+        schema: pa.Schema,
     ) -> DataFrame:
         """Run one task for each group of spans, in order."""
+        from pyspark.sql.pandas.types import from_arrow_schema
+
         # Packed, so that a task unpacks only its own paths.
         groups = [zlib.compress(pickle.dumps(each), 1) for each in self._groups(spans)]
 
@@ -142,7 +148,8 @@ class LocalStore(Store):
                     yield from function(pickle.loads(zlib.decompress(groups[index])))
 
         assert self._spark is not None
-        return self._spark.range(len(groups), numPartitions=len(groups)).mapInArrow(run, schema)
+        indices = self._spark.range(len(groups), numPartitions=len(groups))
+        return indices.mapInArrow(run, from_arrow_schema(schema))
 
     def _groups(self, spans: list[_Span]) -> Iterator[list[_Span]]:
         room = 0
@@ -198,7 +205,7 @@ def _count_lines(spans: list[_Span]) -> Iterator[pa.RecordBatch]:
         ends = data.count(b"\n")
         if b"\r" in data:
             ends += data.count(b"\r") - data.count(b"\r\n")
-        yield pa.record_batch([pa.array([ends], pa.int64())], ["lines"])
+        yield pa.record_batch([[ends]], _COUNT)
 
 
 @contextmanager

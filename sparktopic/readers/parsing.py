@@ -4,11 +4,9 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
-from pyspark.sql.pandas.types import from_arrow_schema
 
 from sparktopic.errors import InputError, input_errors_from_executors
 from sparktopic.readers.decoding import decode_lines, has_byte_newlines
@@ -19,6 +17,9 @@ from sparktopic.readers.records import MalformedError
 from sparktopic.readers.schema import RECORD_ID, Batcher, Kinds, kinds_of, merge_kinds
 from sparktopic.readers.store import Piece, Store
 
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
 # Up to these sizes the driver is done sooner than a Spark job would start.
 _CHECK_BYTES = 1 << 20
 _SURVEY_BYTES = 16 << 20
@@ -28,14 +29,14 @@ _REFINE_BYTES = 4 << 20
 _KINDS_SCHEMA = pa.schema([("kinds", pa.string())])
 
 
-def parse_store(store: Store, format: Format, encoding: str) -> DataFrame:
+def parse_store(store: Store, format: Format, encoding: str) -> "DataFrame":
     """The records of all files, with their default ids in `RECORD_ID`."""
     cut = format.by_line and has_byte_newlines(encoding)
     limit = LengthLimit.on_spark()
     if format.by_file:
         limit.check_files(store.files)
     batcher = _batcher(store, _survey(store, format, encoding, cut))
-    schema = from_arrow_schema(batcher.schema)
+    schema = batcher.schema
 
     def parse(pieces: Iterable[Piece]) -> Iterator[pa.RecordBatch]:
         return limit.checked(batcher.batches(read_records(pieces, format, encoding)))
@@ -46,7 +47,7 @@ def parse_store(store: Store, format: Format, encoding: str) -> DataFrame:
     if store.size <= _REFINE_BYTES:
         return store.map_pieces(lambda pieces: refine(parse(pieces)), schema, cut)
     spread = store.map_pieces(parse, schema, cut).repartition(store.size // _REFINE_BYTES + 1)
-    return spread.mapInArrow(refine, schema)
+    return spread.mapInArrow(refine, spread.schema)
 
 
 def parse_here(store: LocalStore, format: Format, encoding: str) -> Iterator[pa.RecordBatch] | None:
@@ -99,7 +100,7 @@ def _survey(store: Store, format: Format, encoding: str, cut: bool) -> Kinds:
         yield pa.record_batch([[json.dumps(_kinds(pieces, format, encoding))]], _KINDS_SCHEMA)
 
     with input_errors_from_executors():
-        found = store.map_pieces(survey, from_arrow_schema(_KINDS_SCHEMA), cut).collect()
+        found = store.map_pieces(survey, _KINDS_SCHEMA, cut).collect()
     return merge_kinds(pair for (kinds,) in found for pair in json.loads(kinds).items())
 
 

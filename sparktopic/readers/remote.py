@@ -16,7 +16,7 @@ import pyarrow as pa
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
-from pyspark.sql.types import StructType
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from sparktopic.filesystems import escape_glob
 from sparktopic.readers.decoding import HEAD_BYTES
@@ -119,7 +119,7 @@ class RemoteStore(Store):
         with refusals(f"Spark cannot read {file.path!r}", "Check that the file is whole."):
             return b"\n".join(line for (line,) in lines.collect())[:HEAD_BYTES]
 
-    def map_pieces(self, task: Task, schema: StructType, cut_at_lines: bool) -> DataFrame:
+    def map_pieces(self, task: Task, schema: pa.Schema, cut_at_lines: bool) -> DataFrame:
         cut = cut_at_lines and any(file.size > self._piece_bytes for file in self.files)
         lines = self._lines([file for file in self.files if file.size], any_line_end=cut)
         lines = _with_lines_before(lines) if cut else lines.withColumn("before", F.lit(0))
@@ -132,7 +132,7 @@ class RemoteStore(Store):
             "name", "before", "block", "position"
         )
         return ordered.select("name", "before", "size", "line").mapInArrow(
-            lambda batches: task(_pieces(batches)), schema
+            lambda batches: task(_pieces(batches)), from_arrow_schema(schema)
         )
 
     def _lines(self, files: list[File], any_line_end: bool) -> DataFrame:

@@ -4,14 +4,15 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
-from pyspark.sql.types import StructType
 
 from sparktopic.errors import InputError
 from sparktopic.readers.decoding import DECOMPRESSORS
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 #: Larger files with a record per line are read by several tasks.
 PIECE_BYTES = 32 << 20
@@ -82,7 +83,7 @@ class Store(ABC):
         """Up to `HEAD_BYTES` from the start of the decompressed file."""
 
     @abstractmethod
-    def map_pieces(self, task: Task, schema: StructType, cut_at_lines: bool) -> DataFrame:
+    def map_pieces(self, task: Task, schema: pa.Schema, cut_at_lines: bool) -> "DataFrame":
         """What `task` makes of all the pieces, on the executors."""
 
     @abstractmethod

@@ -15,6 +15,7 @@ from topic_oracles import assert_same_model, plant
 
 import sparktopic as st
 from sparktopic.cli.options import CorpusOptions, SparkOptions
+from sparktopic.readers import restore_columns
 from sparktopic.readers.in_memory import read_in_memory
 
 ROWS = {
@@ -53,11 +54,12 @@ def folder(tmp_path_factory):
     ],
 )
 def test_the_frame_is_sparks(spark, folder, name, options):
-    ours = pa.Table.from_pandas(read_in_memory(str(folder / name), 1e6, **options))
+    ours = read_in_memory(str(folder / name), 1e6, **options)
     theirs = st.read_corpus(spark, folder / name, **options)
-    assert ours.column_names == theirs.columns
+    assert list(ours) == theirs.columns
     rows = [row.asDict() for row in theirs.collect()]
-    assert sorted(ours.to_pylist(), key=str) == sorted(rows, key=str)
+    assert sorted(pa.Table.from_pandas(ours).to_pylist(), key=str) == sorted(rows, key=str)
+    assert list(restore_columns(ours.assign(new=1))) == [*restore_columns(theirs).columns, "new"]
 
 
 @pytest.mark.parametrize(("name", "most"), [("a.csv", 20), ("packed.parquet", 1e6), ("split", 1e6)])
