@@ -18,6 +18,8 @@ import numpy as np
 T = TypeVar("T")
 U = TypeVar("U")
 
+_CELLS_PER_RUN = 1 << 19
+
 
 class Partitions(ABC, Generic[T]):
     """A collection of large items, such as blocks of documents.
@@ -94,6 +96,16 @@ def local_cores() -> int:
     return os.cpu_count() or 1
 
 
+def over_rows(work: Callable[[slice], U], array: np.ndarray) -> list[U]:
+    """`work` on runs of the array's rows, in threads. The runs depend on its shape alone."""
+    step = max(1, _CELLS_PER_RUN * len(array) // max(array.size, 1))
+    runs = [slice(start, start + step) for start in range(0, len(array), step)]
+    if len(runs) < 2:
+        return list(map(work, runs))
+    with ThreadPoolExecutor(local_cores()) as pool:
+        return list(pool.map(work, runs))
+
+
 class LocalPartitions(Partitions[T]):
     """Items in memory, dealt out to `count` partitions that are worked on in threads."""
 
@@ -124,8 +136,12 @@ class LocalPartitions(Partitions[T]):
 
     def sum(self, function: Callable[[Iterator[T]], np.ndarray]) -> np.ndarray:
         total, *others = self._run(function)
-        for other in others:
-            total += other
+
+        def add(rows: slice) -> None:
+            for other in others:
+                total[rows] += other[rows]
+
+        over_rows(add, total)
         return total
 
     def _run(self, function: Callable[[Iterator[T]], U]) -> list[U]:

@@ -73,7 +73,6 @@ def padded(matrix: np.ndarray) -> np.ndarray:
     """A float32 copy with rows as wide as the kernels need, filled up with zeros."""
     rows = aligned_rows(len(matrix), padded_width(matrix.shape[1]))
     rows[:, : matrix.shape[1]] = matrix
-    rows[:, matrix.shape[1] :] = 0
     return rows
 
 

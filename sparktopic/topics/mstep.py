@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparktopic.jit import kernel
+from sparktopic.partitions import over_rows
 from sparktopic.topics.estep import padded
 from sparktopic.topics.rows import aligned_rows
 
@@ -48,27 +49,49 @@ def topics_of(counts: np.ndarray, n_words: int, n_topics: int, beta: float) -> n
     phi = aligned_rows(*counts.shape)
     prior = np.float32(max(beta, SMALLEST_COUNT))
     _normalise(counts[:n_words], prior, n_topics, phi[:n_words])
-    _normalise(counts[n_words:], prior, n_topics, phi[n_words:])
+    if n_words < len(counts):
+        _normalise(counts[n_words:], prior, n_topics, phi[n_words:])
     return phi
 
 
-@kernel
+def blend(counts: np.ndarray, keep: float, expected: np.ndarray, scale: float) -> None:
+    """`counts = keep * counts + scale * expected`, in place; float32 and float64 of one shape."""
+    over_rows(lambda rows: _blend(counts[rows], keep, expected[rows], scale), counts)
+
+
+def extrapolate(counts: np.ndarray, previous: np.ndarray, prior: np.float32) -> None:
+    """Carry each feature's move from `previous` to `counts` half as far again, into `previous`.
+
+    The move is on a log scale, which keeps counts positive, and each feature keeps its total.
+    """
+    over_rows(lambda rows: _extrapolate(counts[rows], previous[rows], prior), counts)
+
+
 def _normalise(counts: np.ndarray, prior: np.float32, n_topics: int, phi: np.ndarray) -> None:
+    sums = np.sum(over_rows(lambda rows: _column_sums(counts[rows]), counts), axis=0)
+    scales = (1 / (sums + float(prior) * len(counts))).astype(np.float32)
+    scales[n_topics:] = 0
+    over_rows(lambda rows: _scale(counts[rows], prior, scales, phi[rows]), counts)
+
+
+@kernel
+def _column_sums(counts: np.ndarray) -> np.ndarray:
     sums = np.zeros(counts.shape[1], np.float64)
     for feature in range(len(counts)):
         for topic in range(counts.shape[1]):
             sums[topic] += counts[feature, topic]
-    scales = np.zeros(counts.shape[1], np.float32)
-    for topic in range(n_topics):
-        scales[topic] = 1 / (sums[topic] + np.float64(prior) * len(counts))
+    return sums
+
+
+@kernel
+def _scale(counts: np.ndarray, prior: np.float32, scales: np.ndarray, phi: np.ndarray) -> None:
     for feature in range(len(counts)):
         for topic in range(counts.shape[1]):
             phi[feature, topic] = (counts[feature, topic] + prior) * scales[topic]
 
 
 @kernel
-def blend(counts: np.ndarray, keep: float, expected: np.ndarray, scale: float) -> None:
-    """`counts = keep * counts + scale * expected`, in place; float32 and float64 of one shape."""
+def _blend(counts: np.ndarray, keep: float, expected: np.ndarray, scale: float) -> None:
     for feature in range(len(counts)):
         for topic in range(counts.shape[1]):
             blended = keep * counts[feature, topic] + scale * expected[feature, topic]
@@ -76,11 +99,7 @@ def blend(counts: np.ndarray, keep: float, expected: np.ndarray, scale: float) -
 
 
 @kernel
-def extrapolate(counts: np.ndarray, previous: np.ndarray, prior: np.float32) -> None:
-    """Carry each feature's move from `previous` to `counts` half as far again, into `previous`.
-
-    The move is on a log scale, which keeps counts positive, and each feature keeps its total.
-    """
+def _extrapolate(counts: np.ndarray, previous: np.ndarray, prior: np.float32) -> None:
     for feature in range(len(counts)):
         before = after = np.float32(SMALLEST_COUNT)
         for topic in range(counts.shape[1]):

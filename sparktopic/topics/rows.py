@@ -16,9 +16,7 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
-
-from sparktopic.jit import kernel
+from numba.extending import models, overload, register_jitable, register_model
 
 # Its type hints describe the call that builds the code, not the call that kernels make.
 intrinsic: Any = extending.intrinsic
@@ -41,11 +39,14 @@ def width_tag(width: int) -> tuple[int, ...]:
     return (0,) * (width // LANES)
 
 
-@kernel
-def aligned_rows(count: int, width: int) -> np.ndarray:
-    """Uninitialised float32 (count, width), with rows that start on a cache line."""
-    memory = np.empty(count * width + LANES, np.float32)
-    skip = -np.int64(memory.ctypes.data) // 4 % LANES
+@register_jitable
+def aligned_rows(count: int, width: int, dtype: Any = np.float32) -> np.ndarray:
+    """Zeros (count, width), with rows that start on a cache line.
+
+    Called from Python it gets NumPy's huge pages, which suit rows that are read in no order.
+    """
+    memory = np.zeros(count * width + LANES, dtype)
+    skip = -np.int64(memory.ctypes.data) % _CACHE_LINE // memory.itemsize
     return memory[skip : skip + count * width].reshape((count, width))
 
 

@@ -11,6 +11,7 @@ from sparktopic.jit import kernel
 from sparktopic.partitions import Partitions
 from sparktopic.topics.counts import Counts
 from sparktopic.topics.estep import UNIT, Inference, Parameters, expect
+from sparktopic.topics.rows import aligned_rows
 
 # Documents whose θ is held at a time.
 _CHUNK = 2048
@@ -75,7 +76,7 @@ class Statistics:
 
     @classmethod
     def zeros(cls, parameters: Parameters) -> Statistics:
-        return cls(np.zeros((len(parameters.phi) + _EXTRA_ROWS, parameters.width)))
+        return cls(aligned_rows(len(parameters.phi) + _EXTRA_ROWS, parameters.width, np.float64))
 
     @property
     def expected(self) -> np.ndarray:
