@@ -17,7 +17,7 @@ COMPILE := "$(BIN)/uv" pip compile --quiet --universal --python-version 3.10 --n
 .PHONY: demo test lint bench-env lock
 
 demo: .venv/main.stamp
-	"$(BIN)/sparktopic" setup
+	"$(BIN)/sparktopic" setup --no-rehearse
 	"$(BIN)/sparktopic" demo
 
 test: .venv/dev.stamp

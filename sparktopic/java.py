@@ -64,10 +64,10 @@ def require() -> Java:
     return java
 
 
-def ensure() -> str:
-    """Fetch a JDK for this user if no suitable Java is installed; describe the one to be used."""
+def ensure() -> Java:
+    """The Java to use, fetched for this user if no suitable one is installed."""
     if java := find():
-        return str(java)
+        return java
     try:
         _fetch(_prefix())
     except Exception as error:  # rattler's errors have no common base
@@ -78,7 +78,7 @@ def ensure() -> str:
             "yourself and set JAVA_HOME."
         ) from error
     if java := find():
-        return str(java)
+        return java
     raise InputError(
         f"The JDK fetched into {_prefix()} does not run on this system. "
         f"Install {_needed()} yourself and set JAVA_HOME."

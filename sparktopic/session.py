@@ -13,7 +13,7 @@ from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from sparktopic import java, spark_defaults, spark_logs
+from sparktopic import class_archive, java, spark_defaults, spark_logs
 from sparktopic.errors import InputError
 
 _ALL_CORES = "local[*]"
@@ -59,9 +59,10 @@ def start(master: str | None = None, conf: Mapping[str, str] | None = None) -> S
 
 def _launch(asked: dict[str, str]) -> spark_logs.Relay:
     """Start the JVM. Our defaults go in variables, which rank below every Spark setting."""
-    os.environ["JAVA_HOME"] = str(java.require().home)
+    found = java.require()
+    os.environ["JAVA_HOME"] = str(found.home)
     os.environ.setdefault("SPARK_DRIVER_MEMORY", spark_defaults.heap())
-    os.environ.setdefault("SPARK_SUBMIT_OPTS", spark_defaults.JVM_OPTIONS)
+    os.environ.setdefault("SPARK_SUBMIT_OPTS", class_archive.jvm_options(found))
     configured = any(name in os.environ for name in _CONFIGURED_BY)
     master = asked.get("spark.master", "" if configured else os.environ.get("MASTER", _ALL_CORES))
     if spark_defaults.is_local(master):  # spares a look-up of the host's name, which can fail

@@ -58,7 +58,11 @@ def test_an_unsuitable_java_is_named_with_the_way_out(tmp_path):
 def test_a_jdk_is_fetched_only_once(monkeypatch):
     fetched = []
     monkeypatch.setattr(java, "_fetch", lambda to: fetched.append(install(to / "lib/jvm", "17")))
-    assert java.ensure() == java.ensure() == f"Java 17 at {fetched[0]} (fetched by sparktopic)"
+    assert (
+        str(java.ensure())
+        == str(java.ensure())
+        == f"Java 17 at {fetched[0]} (fetched by sparktopic)"
+    )
     assert len(fetched) == 1
 
 

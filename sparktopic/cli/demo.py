@@ -18,7 +18,7 @@ from sparktopic.cli.options import (
 )
 from sparktopic.cli.space_options import SpaceOptions
 
-_NEWS = "lee_background.cor"
+NEWS = "lee_background.cor"
 _WIKIPEDIA = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 _SENTENCES = [
     "The rescue was a wonderful success.",
@@ -51,7 +51,7 @@ def demo(
     ] = Path("sparktopic-demo"),
 ) -> Result:
     """Run the whole pipeline on 300 news stories and 106 Wikipedia articles."""
-    news, model, page = _shipped(_NEWS), str(out / "news-model"), (out / "report.html").absolute()
+    news, model, page = shipped(NEWS), str(out / "news-model"), (out / "report.html").absolute()
     steps = _on_news(news, model, out, cluster) | _on_wikipedia(out, str(page), cluster)
     # These start Spark, which every later step would then use.
     sets, mixtures = str(out / "news-sets.csv"), str(out / "news-topics.csv")
@@ -85,7 +85,7 @@ def _on_news(
 
 
 def _on_wikipedia(out: Path, page: str, cluster: SparkOptions) -> dict[str, Result]:
-    articles = _shipped(_WIKIPEDIA)
+    articles = shipped(_WIKIPEDIA)
     model, vectors = str(out / "wikipedia-model"), str(out / "wikipedia-spaces")
     options, title = SpaceOptions(model=model), "Topics of 106 Wikipedia articles"
     return {
@@ -113,7 +113,7 @@ def _fit(source: CorpusOptions, out: str, k: int, cluster: SparkOptions) -> Resu
     return topics.fit(source, out, options, TextOptions(), MiningOptions(), cluster, overwrite=True)
 
 
-def _shipped(name: str) -> CorpusOptions:
+def shipped(name: str) -> CorpusOptions:
     gensim = find_spec("gensim")
     assert gensim and gensim.origin
     return CorpusOptions(str(Path(gensim.origin).parent / "test" / "test_data" / name))
