@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -41,7 +42,8 @@ def index(
         int | None, _option(help="Topics in the largest models. Default: by corpus size.")
     ] = None,
     models: Annotated[
-        int | None, _option(help="Topic models to average. Default: 12 to 3, by corpus size.")
+        int | None,
+        _option(help="Topic models to average, or 0 for BM25 alone. Default: 12 to 3, by size."),
     ] = None,
     paper_rankers: Annotated[
         bool | None, _option(help="Also fit the models of plsa, satm and bowp. Default: yes.")
@@ -71,13 +73,15 @@ def index(
         "documents": built.documents,
         "vocabulary": len(built.word_keys),
         "word_sets": len(built.sets),
-        "topics": built.models["htm"].shape[1],
+        "topics": built.models["htm"].shape[1] if built.models else 0,
         "out": out,
     }
-    summary = (
-        "Indexed {documents:,} documents in {out}. The models have {topics:,} topics in all, over "
-        "{vocabulary:,} words and {word_sets:,} word sets."
-    )
+    summary = "Indexed {documents:,} documents in {out}."
+    if built.models:
+        summary += (
+            " The models have {topics:,} topics in all, over {vocabulary:,} words and "
+            "{word_sets:,} word sets."
+        )
     return Result(data, [summary.format(**data)])
 
 
@@ -130,9 +134,9 @@ def search(
         from sparktopic.single_files import check_file
 
         queries = read_queries(batch.queries, batch.query_field, batch.by_position, batch.encoding)
-        _start_for(batch.out, cluster)
-        check_file(batch.out, batch.overwrite)
         searcher = _open(path, cluster, spark, is_batch=True)
+        start_spark_for(batch.out)
+        check_file(batch.out, batch.overwrite)
         depth = 1000 if top is None else top
         counts = searcher.write_run(queries, batch.out, ranker, depth, batch.overwrite)
         lines = [f"Wrote {counts['hits']:,} hits for {len(queries):,} queries to {batch.out}."]
@@ -154,30 +158,23 @@ def search(
 
 
 def _open(path: str, cluster: SparkOptions, spark: bool | None, is_batch: bool) -> "Searcher":
-    from sparktopic.memory import total_memory
+    """Unlike other commands, ignore an installed Spark for as long as the index is on this disk."""
     from sparktopic.search.index import Index, RemoteShards
     from sparktopic.search.searcher import Searcher
 
-    _start_for(path, cluster)
+    if spark is None and (cluster.master or (is_batch and "PYSPARK_GATEWAY_PORT" in os.environ)):
+        spark = True
+    # Spark's settings may decide which file system a path is on.
+    if spark or cluster.conf or (cluster.is_wanted(path) and not Path(path).exists()):
+        cluster.start()
     loaded = Index.load(path)
-    if spark is None:
-        spark = bool(cluster.master) or (
-            is_batch and (_is_submitted() or loaded.n_bytes > total_memory())
-        )
-    elif not spark and isinstance(loaded.shards, RemoteShards):
+    if spark is None and is_batch:
+        from sparktopic.memory import total_memory
+
+        spark = loaded.n_bytes > total_memory()
+    elif spark is False and isinstance(loaded.shards, RemoteShards):
         loaded = loaded.on_disk()
     return Searcher(loaded, cluster.start() if spark else None)
-
-
-def _start_for(path: str, cluster: SparkOptions) -> None:
-    """Spark's settings may decide which file system `path` is on."""
-    if cluster.master or cluster.conf or _is_submitted():
-        cluster.start()
-    start_spark_for(path)
-
-
-def _is_submitted() -> bool:
-    return "PYSPARK_GATEWAY_PORT" in os.environ
 
 
 def _hit_row(hit: Any) -> tuple[Any, ...]:
@@ -215,11 +212,11 @@ def evaluate(
     if plot:
         check_chart(plot, overwrite)
     judgements = read_judgements(qrels, grades, encoding)
-    scores = evaluate_retrieval(runs, judgements, by_position, allow_missing, warn=False)
+    scores = evaluate_retrieval(runs, judgements, by_position, allow_missing)
     if plot:
         scores.plot(plot, overwrite)
     means = scores.runs.astype(object).where(scores.runs.notna(), None).to_dict("records")
-    data = {"runs": means, "queries": judgements["query"].nunique(), "notes": scores.notes}
+    data = {"runs": means, "queries": judgements["query"].nunique(), "notes": []}
 
     def cells(row: Any) -> list[str]:
         return [f"{row[measure]:.4f}" for measure in MEASURES]
@@ -234,4 +231,4 @@ def evaluate(
     parts += [table(["run", *MEASURES, "p"], summary), f"Means over {data['queries']:,} queries."]
     if any(tests):
         parts.append("p is from a paired t-test of average precision against the first run.")
-    return Result(data, [*parts, *scores.notes, *([f"Drew the curves in {plot}."] if plot else [])])
+    return Result(data, [*parts, *([f"Drew the curves in {plot}."] if plot else [])])

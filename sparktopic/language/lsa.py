@@ -24,10 +24,10 @@ def latent_vectors(
     width = min(rank + _SPARE_DIRECTIONS, len(weights))
     product = np.random.default_rng(seed % (1 << 63)).standard_normal((len(weights), width))
     for _ in range(_PASSES):
-        basis = np.ascontiguousarray(np.linalg.qr(product)[0])
+        basis = _orthonormal(product)
         product = data.sum(partial(_times_gram, weights=weights, basis=basis))
     squares, rotation = np.linalg.eigh(basis.T @ product)
-    vectors = (basis @ rotation * np.sqrt(squares.clip(0)))[:, ::-1][:, :rank]
+    vectors = basis @ (rotation * np.sqrt(squares.clip(0)))[:, ::-1][:, :rank]
     return vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])])
 
 
@@ -42,6 +42,13 @@ def inverse_document_frequencies(data: Partitions[Counts], n_features: int) -> n
 
     totals = data.sum(count)
     return np.log(max(totals[-1], 1) / totals[:-1].clip(1)) * (totals[:-1] > 0)
+
+
+def _orthonormal(columns: np.ndarray) -> np.ndarray:
+    """A basis of their span, with zeros for directions that it lacks. QR is many times slower."""
+    squares, rotation = np.linalg.eigh(columns.T @ columns)
+    lengths = np.sqrt(np.where(squares > 1e-13 * squares[-1], squares, np.inf))
+    return columns @ (rotation / lengths)
 
 
 def _times_gram(blocks: Iterator[Counts], weights: np.ndarray, basis: np.ndarray) -> np.ndarray:
@@ -63,10 +70,11 @@ def _add_products(
         projected[:] = 0
         square = 1e-300
         for entry in range(indptr[row], indptr[row + 1]):
-            square += values[entry] ** 2
+            value, feature = values[entry], np.uint32(ids[entry])
+            square += value**2
             for column in range(width):
-                projected[column] += values[entry] * basis[ids[entry], column]
+                projected[column] += value * basis[feature, column]
         for entry in range(indptr[row], indptr[row + 1]):
-            share = values[entry] / square
+            share, feature = values[entry] / square, np.uint32(ids[entry])
             for column in range(width):
-                out[ids[entry], column] += share * projected[column]
+                out[feature, column] += share * projected[column]

@@ -16,7 +16,7 @@ from sparktopic.language.followers import MOST_WORDS
 from sparktopic.language.gate import Gate
 from sparktopic.language.mixture import Mixture
 from sparktopic.language.ngrams import CloseRules, TopicalCloseRules, Unigram
-from sparktopic.language.pair_selection import select_pairs
+from sparktopic.language.pair_selection import close_pairs
 from sparktopic.language.questions import Predictor, Questions
 from sparktopic.language.settings import CACHE, LanguageSettings
 from sparktopic.language.splitting import hold_out
@@ -155,4 +155,5 @@ class Trainer:
     def _selected_pairs(self) -> WordSets:
         candidates, seed = self._some.pairs, self._settings.topics.seed
         progress.report("Selecting pairs by LSA")
-        return select_pairs(self._rest.blocks, self._n_words, candidates, seed=seed)
+        with Features.of(self._rest, None) as words:
+            return candidates.take(close_pairs(words.data, self._n_words, candidates, seed))

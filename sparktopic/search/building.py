@@ -11,7 +11,9 @@ from scipy import sparse
 from sparktopic import progress
 from sparktopic.errors import InputError
 from sparktopic.mining.matching import Matcher
-from sparktopic.mining.miner import MiningSettings
+from sparktopic.mining.sets import WordSets
+from sparktopic.mining.settings import MiningSettings
+from sparktopic.search.accents import accented
 from sparktopic.search.factors import fit_factors
 from sparktopic.search.index import Index
 from sparktopic.search.settings import IndexSettings
@@ -37,13 +39,14 @@ def build_index(
         raise InputError(f"An index holds up to {_MOST_DOCUMENTS:,} documents. Split the corpus.")
     shards, sizes, given = zip(*sorted(corpus.parts.map(_outline).collect()), strict=True)
     firsts = dict(zip(shards, offsets_of(np.array(sizes)).tolist(), strict=False))
-    with Features.of(corpus, settings.mining(mining, corpus.sizes.tokens)) as features:
-        factors = fit_factors(corpus, features, settings, local_limit)
+    sets, factors = WordSets.empty(2), {}
+    if members := settings.ensemble(corpus.sizes.documents, corpus.sizes.tokens):
+        with Features.of(corpus, settings.mining(mining, corpus.sizes.tokens)) as features:
+            sets, factors = features.sets, fit_factors(features, members, settings, local_limit)
     progress.report("Indexing")
     thetas = {name: each.theta for name, each in factors.items()}
-    sets = features.sets
     matcher = Matcher(sets) if len(sets) else None
-    maker = _ShardMaker(corpus.encoder, matcher, features.sets_once_per_document, thetas, firsts)
+    maker = _ShardMaker(corpus.encoder, matcher, not mining.plain, thetas, firsts)
     return Index(
         tokeniser=corpus.encoder.tokeniser,
         from_tokens=any(given),
@@ -71,15 +74,19 @@ class _ShardMaker:
 
     def __call__(self, part: Tokenised) -> Shard:
         assert part.rows is not None
-        n_words = len(self.encoder.vocabulary)
-        counts = count_features(self.encoder.encode(part), n_words, self.matcher, False)
-        width = n_words + (self.matcher.n_sets if self.matcher else 0)
-        features = sparse.csr_array(
-            (counts.values, counts.ids, counts.indptr), (len(counts), width)
-        )
-        arrays = _inverted(Words.of(part), features[:, n_words:])
+        words = Words.of(part)
+        arrays = accented(words, self.encoder.tokeniser)
         arrays["first"] = np.array([self.firsts[_outline(part)[0]]])
         arrays |= {name: part.rows[name].combine_chunks() for name in ("id", "title", "snippet")}
+        if not self.thetas:
+            return Shard(
+                Shard.pack(arrays | _inverted(words, sparse.csr_array((len(part.rows), 0))))
+            )
+        n_words = len(self.encoder.vocabulary)
+        counts = count_features(self.encoder.encode(part), n_words, self.matcher, False)
+        shape = len(counts), n_words + (self.matcher.n_sets if self.matcher else 0)
+        features = sparse.csr_array((counts.values, counts.ids, counts.indptr), shape)
+        arrays |= _inverted(words, features[:, n_words:])
         if self.once_per_document:
             values = np.where(counts.ids < n_words, counts.values, np.float32(1))
             counts = replace(counts, values=values)

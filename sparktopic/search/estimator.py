@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -35,7 +36,9 @@ class SearchIndex(Estimator[SearchIndexModel], HasText, HasMining, HasHits):
     idCol = Setting(str, "id", "the column of the documents' ids")
     titleCol = Setting(str, None, "the column of titles; '' for none")
     k = Setting(int, None, "the number of topics in the largest models, a whole number")
-    numModels = Setting(int, None, "the number of topic models to average, a whole number")
+    numModels = Setting(
+        int, None, "the number of topic models to average (0 for BM25 alone), a whole number"
+    )
     paperRankers = Setting(
         bool, _DEFAULT.paper_rankers, "whether to fit the models of the rankers plsa, satm and bowp"
     )
@@ -74,6 +77,8 @@ class SearchIndex(Estimator[SearchIndexModel], HasText, HasMining, HasHits):
         self.check()
         # Rare words help topics to rank, and vocabSize still bounds the models.
         text, settings = self._text_settings(minDF=1), self._index_settings()
+        if settings.models == 0:
+            text = replace(text, drop_repeated=False)
         limit = self._value("localLimit")
         tokeniser = Tokeniser.from_settings(text)
         dataset, names = self._columns(dataset)

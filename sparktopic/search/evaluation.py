@@ -11,7 +11,7 @@ import pandas as pd
 import pytrec_eval
 
 from sparktopic import charts
-from sparktopic.errors import InputError
+from sparktopic.errors import InputError, InputWarning
 from sparktopic.filesystems import PathLike
 from sparktopic.readers.judgements import read_judgements
 from sparktopic.readers.runs import read_run
@@ -39,7 +39,7 @@ class RetrievalScores:
         two-sided paired t-test of its average precision against the first run's
     queries : the measures for each `run` and `query`
     curves : interpolated precision, with a row for each recall and a column for each run
-    notes : what did not match, and how the judgements were read
+    notes : what did not match, and how the judgements were read; each is also an `InputWarning`
     """
 
     runs: pd.DataFrame
@@ -58,7 +58,6 @@ def evaluate_retrieval(
     judgements: Source,
     by_position: bool = False,
     allow_missing: bool = False,
-    warn: bool = True,
 ) -> RetrievalScores:
     """Score one run or several, each a TREC file or a DataFrame of `query`, `id` and `score`.
 
@@ -81,8 +80,8 @@ def evaluate_retrieval(
         found = found.reindex(judged["query"].unique(), columns=[*MEASURES.values(), *_CURVE])
         scores[name] = found.fillna(0.0).set_axis([*MEASURES, *_CURVE], axis=1)
         notes += faults
-        for fault in faults if warn else ():
-            warnings.warn(fault, stacklevel=2)
+    for note in notes:
+        warnings.warn(note, InputWarning, stacklevel=2)
 
     first = next(iter(scores.values()))["map"]
     means = [

@@ -7,29 +7,28 @@ index, such as document frequencies and the documents that give feedback, is mer
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial, reduce
-from typing import Any, TypeVar
+from operator import add, or_
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-from numba.extending import register_jitable
 
-from sparktopic.jit import kernel
-from sparktopic.partitions import Partitions
+from sparktopic.partitions import LocalPartitions, Partitions, local_cores
+from sparktopic.search import best, columns
+from sparktopic.search.accents import plain_keys
 from sparktopic.search.index import Index
 from sparktopic.search.queries import Queries, Terms
 from sparktopic.search.rankers import Feedback, Ranker, idf
 from sparktopic.search.shard import Shard, Totals
-from sparktopic.search.terms import positions
+from sparktopic.search.terms import Words, positions
 from sparktopic.text.blocks import offsets_of
 
 T = TypeVar("T")
 
 # Scores that are held at a time.
-_CELLS = 1 << 18
+_CELLS = 1 << 17
 # Of a text's commonest words, this many for each one wanted are weighed by their rarity.
 _CANDIDATES = 10
-_SPARE = 4
-_LOW_BITS = (1 << 32) - 1
 
 
 class Passes:
@@ -58,10 +57,10 @@ class Passes:
             sets = sets.keep(sets.phi.any(axis=1)) if ranker.model == "bowp" else sets
         return Queries(words, sets, totals)
 
-    def rows(self, numbers: np.ndarray, columns: Callable[[Shard, np.ndarray], Any]) -> pa.Table:
-        """The `columns` (a dict of arrays) of the documents with these numbers, in their order."""
+    def rows(self, numbers: np.ndarray, fetch: columns.Fetch) -> pa.Table:
+        """What `fetch` gives for the documents with these numbers, in their order."""
         distinct, places = _distinct(numbers, self._index.documents)
-        found = self._merged(partial(_rows, numbers=distinct, columns=columns), _joined)
+        found = self._merged(partial(_rows, numbers=distinct, fetch=fetch), or_)
         tables = [found[first] for first in sorted(found)]
         return pa.concat_tables(tables).combine_chunks().take(places)
 
@@ -70,9 +69,23 @@ class Passes:
         number = self._merged(partial(_number_of, document=document), max)
         return number if number >= 0 else None
 
-    def known(self, terms: Terms) -> Terms:
-        """The terms that some document has."""
-        return self._with_counts(terms)[0][0]
+    def frequencies(self, keys: np.ndarray) -> np.ndarray:
+        """int64: how many documents have each key."""
+        return self._merged(partial(_counts, keys=keys), add)[: len(keys)]
+
+    def respelt(self, words: Words) -> Words:
+        """Each word that no document has, as the commonest that differs from it in accents only."""
+        unknown = np.flatnonzero((self.frequencies(words.keys) == 0) & ~words.minor)
+        if self._index.from_tokens or not len(unknown):
+            return words
+        plain = plain_keys(words, self._index.tokeniser)[unknown]
+        pairs = {(key, key) for key in plain.tolist()}
+        pairs |= self._merged(partial(_accented, plain=plain), or_)
+        counts = self.frequencies(np.array([key for _, key in pairs], np.uint64)).tolist()
+        commonest = dict(pair for _, pair in sorted(zip(counts, pairs, strict=True)))
+        keys = words.keys.copy()
+        keys[unknown] = np.array([commonest[key] for key in plain.tolist()], np.uint64)
+        return replace(words, keys=keys)
 
     def telling(self, terms: Terms, count: int) -> Terms:
         """Each query's `count` terms with the most weight × idf, which become their weights."""
@@ -83,12 +96,17 @@ class Passes:
         return replace(terms, weights=weights).keep(ranks < count)
 
     def _best(self, queries: Queries, ranker: Ranker, top: int) -> tuple[np.ndarray, np.ndarray]:
-        hits = self._merged(
-            partial(_hits, queries=queries, ranker=ranker, top=top),
-            lambda first, second: _thinned(np.hstack([first, second]), top),
-        )
-        hits = np.sort(_largest(hits, top), axis=1)[:, ::-1]
-        return hits & _LOW_BITS, _flipped((hits >> 32).astype(np.int32)).view(np.float32)
+        hits = partial(_hits, queries=queries, ranker=ranker, top=min(top, self._index.documents))
+        every = range(len(queries))
+        if self._distributed is not None:
+            found = self._distributed.map_partitions(lambda shards: [hits(shards, which=every)])
+            return best.ranked(_reduced(found, best.merged))
+        if len(queries) == 1:
+            return best.ranked(hits(self._index.shards, which=every))
+        step = -(-len(queries) // local_cores())
+        runs = LocalPartitions(every[start : start + step] for start in every[::step])
+        found = runs.map(lambda which: hits(self._index.shards, which=which))
+        return best.ranked(np.vstack(found.collect()))
 
     def _with_feedback(self, queries: Queries, ranker: Ranker, feedback: Feedback) -> Queries:
         numbers, scores = self._best(queries, ranker, feedback.documents)
@@ -96,10 +114,10 @@ class Passes:
         if not found.any():
             return replace(queries, earlier={})
         model = ranker.model if feedback.topic_weight else None
-        rows = self.rows(numbers[found], partial(texts_of, model=model))
+        rows = self.rows(numbers[found], partial(columns.texts, model=model))
         query = np.nonzero(found)[0]
-        best = scores[query, 0].astype(np.float64)
-        trust = (scores[found] / best) ** feedback.sharpness
+        highest = scores[query, 0].astype(np.float64)
+        trust = (scores[found] / highest) ** feedback.sharpness
         trust /= np.bincount(query, trust)[query]
 
         keys, lengths = _flattened(rows["keys"])
@@ -115,13 +133,13 @@ class Passes:
 
         (topics, lengths), (shares, _) = _flattened(rows["topics"]), _flattened(rows["shares"])
         wanted = np.zeros((len(queries), self._index.models[model].shape[1]))
-        weights = np.repeat(feedback.topic_weight * best * trust, lengths) * np.sqrt(shares)
+        weights = np.repeat(feedback.topic_weight * highest * trust, lengths) * np.sqrt(shares)
         np.add.at(wanted, (np.repeat(query, lengths), topics), weights)
         return replace(queries, topics=wanted.astype(np.float32))
 
     def _with_counts(self, *groups: Terms) -> tuple[list[Terms], Totals]:
         keys = np.concatenate([terms.keys for terms in groups])
-        sums = self._merged(partial(_counts, keys=keys), lambda first, second: first + second)
+        sums = self._merged(partial(_counts, keys=keys), add)
         cuts = np.cumsum([len(terms.keys) for terms in groups])[:-1]
         counts = np.split(sums[: 2 * len(keys)].reshape(2, -1), cuts, axis=1)
         counted = [
@@ -133,12 +151,17 @@ class Passes:
     def _merged(self, function: Callable[[Shard], T], merge: Callable[[T, T], T]) -> T:
         if self._distributed is None:
             return reduce(merge, map(function, self._index.shards))
+        return _reduced(self._distributed.map(function), merge)
 
-        def merged(results: Iterator[T]) -> Iterable[T]:
-            return [reduce(merge, results, first) for first in results]
 
-        results = self._distributed.map(function).map_partitions(merged)
-        return results.map(lambda each: (0, each)).shuffle(1).map_partitions(merged).collect()[0]
+def _reduced(results: Partitions[T], merge: Callable[[T, T], T]) -> T:
+    """Merge on the executors, so that the driver receives one result."""
+
+    def merged(items: Iterator[T]) -> Iterable[T]:
+        return [reduce(merge, items, first) for first in items]
+
+    keyed = results.map_partitions(merged).map(lambda each: (0, each))
+    return keyed.shuffle(1).map_partitions(merged).collect()[0]
 
 
 def _counts(shard: Shard, keys: np.ndarray) -> np.ndarray:
@@ -151,42 +174,24 @@ def _counts(shard: Shard, keys: np.ndarray) -> np.ndarray:
     return np.append(counts, shard.totals)
 
 
-def _hits(shard: Shard, queries: Queries, ranker: Ranker, top: int) -> np.ndarray:
-    """int64 (n_queries, a few times `top`): a score's bits above its document's number."""
-    step = max(1, _CELLS // len(shard))
-    width = top if len(shard) > _SPARE * top else len(shard)
-    best = np.empty((len(queries), width), np.int64)
-    for start in range(0, len(queries), step):
-        which = slice(start, min(start + step, len(queries)))
-        bits = ranker.scores(shard, queries, which).view(np.int32)
-        best[which] = _thinned(_numbered(bits, shard.first), top)
-    return best
+def _hits(
+    shards: Iterable[Shard], queries: Queries, ranker: Ranker, top: int, which: range
+) -> np.ndarray:
+    """The `Best.hits` of the queries `which`."""
+    kept = best.Best(len(which), top, ranker.floor)
+    for shard in shards:
+        step = max(1, _CELLS // len(shard))
+        for start in range(0, len(which), step):
+            rows = slice(start, start + step)
+            scores = ranker.scores(shard, queries, slice(which[rows].start, which[rows].stop))
+            kept.offer(rows, scores, shard.first)
+    return kept.hits()
 
 
-@kernel
-def _numbered(bits: np.ndarray, first: int) -> np.ndarray:
-    hits = np.empty(bits.shape, np.int64)
-    for query in range(len(bits)):
-        for row in range(bits.shape[1]):
-            hits[query, row] = np.int64(_flipped(bits[query, row])) << 32 | (first + row)
-    return hits
-
-
-@register_jitable
-def _flipped(bits: np.ndarray) -> np.ndarray:
-    """The bits of floats as int32 in the same order, and back."""
-    return bits ^ (bits >> 31 & 0x7FFFFFFF)
-
-
-def _thinned(hits: np.ndarray, top: int) -> np.ndarray:
-    """The best `top`, or all if that would drop too few to be worth the time."""
-    return _largest(hits, top) if hits.shape[1] > _SPARE * top else hits
-
-
-def _largest(hits: np.ndarray, top: int) -> np.ndarray:
-    if hits.shape[1] > top:
-        hits.partition(-top, axis=1)
-    return hits[:, -top:]
+def _accented(shard: Shard, plain: np.ndarray) -> set[tuple[int, int]]:
+    """Pairs of one of the `plain` keys and the key of a word that has it."""
+    at = np.flatnonzero(np.isin(shard.plain_keys, plain))
+    return set(zip(shard.plain_keys[at].tolist(), shard.accented_keys[at].tolist(), strict=True))
 
 
 def _distinct(numbers: np.ndarray, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
@@ -198,31 +203,15 @@ def _distinct(numbers: np.ndarray, n_documents: int) -> tuple[np.ndarray, np.nda
     return np.flatnonzero(marked), (marked.cumsum() - 1)[numbers]
 
 
-def _rows(shard: Shard, numbers: np.ndarray, columns: Any) -> dict[int, pa.Table]:
+def _rows(shard: Shard, numbers: np.ndarray, fetch: columns.Fetch) -> dict[int, pa.Table]:
     rows = shard.own(numbers)
     # The first shard always answers, so that there is a table.
-    return {shard.first: pa.table(columns(shard, rows))} if len(rows) or not shard.first else {}
-
-
-def _joined(first: dict[int, pa.Table], second: dict[int, pa.Table]) -> dict[int, pa.Table]:
-    return first | second
+    return {shard.first: pa.table(fetch(shard, rows))} if len(rows) or not shard.first else {}
 
 
 def _number_of(shard: Shard, document: str) -> int:
     row = shard.ids.index(document).as_py()
     return shard.first + row if row >= 0 else -1
-
-
-def texts_of(shard: Shard, rows: np.ndarray, model: str | None = None) -> dict[str, pa.Array]:
-    """For `Passes.rows`: the `keys` of each document's words in their order, and a model's θ."""
-    texts = shard.texts(rows)
-    keys = shard.keys[texts.values.to_numpy()]
-    columns = {"keys": pa.LargeListArray.from_arrays(texts.offsets, keys)}
-    if model:
-        starts, *theta = shard.theta(model)
-        for name, values in zip(("topics", "shares"), theta, strict=True):
-            columns[name] = pa.LargeListArray.from_arrays(starts, values).take(rows)
-    return columns
 
 
 def _flattened(lists: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:

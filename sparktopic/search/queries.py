@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sparktopic.errors import InputError
 from sparktopic.search.index import Index
 from sparktopic.search.shard import Totals
 from sparktopic.search.terms import Words
 from sparktopic.text.blocks import offsets_of
+from sparktopic.text.encoder import as_column
 
 # In a query with up to this many other words, as in "vitamin D" or "The Who", minor words count.
 _SHORT_QUERY = 2
@@ -114,3 +117,22 @@ def parse(index: Index, words: Words, with_sets: bool) -> Queries:
     known = block.without_negatives(index.features(words.keys).astype(np.int32)[block.tokens])
     starts, sets, counts = index.matcher.count(known, once_per_document=False)
     return Queries(terms, Terms(starts, sets.astype(np.uint64), counts))
+
+
+def ids_and_texts(queries: Any) -> tuple[pa.Array, pa.Array]:
+    """Of a DataFrame of `id` and `text`, a dict of texts by id, or a list of texts."""
+    if hasattr(queries, "toPandas"):
+        queries = queries.toPandas()
+    if isinstance(queries, pd.DataFrame):
+        if "text" not in queries:
+            raise InputError("The queries have no column 'text'. Give their column that name.")
+        ids, texts = queries.get("id", queries.index), as_column(queries["text"])
+    elif isinstance(queries, Mapping):
+        ids, texts = queries, as_column(list(queries.values()))
+    else:
+        texts = as_column(queries)
+        ids = range(1, len(texts) + 1)
+    names = list(map(str, ids))
+    if not names or len(set(names)) < len(names):
+        raise InputError("There are no queries, or two have one id. Give each its own.")
+    return pa.array(names, pa.large_string()), texts

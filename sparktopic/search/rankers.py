@@ -1,11 +1,13 @@
 """The rankers: how a shard's documents score for some queries.
 
-Every number here was chosen on Cranfield and CACM, as `benchmarks/search_tuning.py` describes.
+A hit scores above its ranker's `floor`. Every number here was chosen on Cranfield and CACM,
+as `benchmarks/search_tuning.py` describes.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -50,9 +52,10 @@ class Bm25:
     set_weight: float = 0.0
     burstiness: float = 0.0
     feedback: Feedback | None = None
+    floor: ClassVar[float] = 0.0
 
     def scores(self, shard: Shard, queries: Queries, which: slice) -> np.ndarray:
-        """float32 (len(which), n_documents); -inf where nothing matches."""
+        """float32 (len(which), n_documents); 0 where nothing matches."""
         words, sets, totals = queries.words, queries.sets, queries.totals
         relative = shard.lengths * np.float32(totals.documents / totals.words)
         norms = np.maximum(self.k1 * (1 - self.b + self.b * relative), np.float32(1e-6))
@@ -93,7 +96,7 @@ class Bm25:
             add_matches(queries.added, 1.0, self.burstiness)
         if self.model and queries.topics is not None:
             scores += shard.overlaps(self.model, queries.topics[which])
-        return np.where(scores > 0, scores, np.float32(-np.inf))
+        return scores
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,7 @@ class Likelihood:
     set_prior: float = 4.0
     set_topic_share: float = 0.0
     feedback: None = None
+    floor: ClassVar[float] = -np.inf
 
     def scores(self, shard: Shard, queries: Queries, which: slice) -> np.ndarray:
         """float32 (len(which), n_documents); -inf for a query with no known word."""

@@ -15,11 +15,12 @@ from sparktopic import progress
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.readers.runs import write_run
+from sparktopic.search import columns
 from sparktopic.search.index import Index, RemoteShards
-from sparktopic.search.passes import Passes, texts_of
-from sparktopic.search.queries import Queries, Terms, parse, words_of
+from sparktopic.search.passes import Passes
+from sparktopic.search.queries import Queries, Terms, ids_and_texts, parse, words_of
 from sparktopic.search.rankers import DEFAULT, RANKERS, Ranker, ranker_named
-from sparktopic.search.shard import Shard
+from sparktopic.search.terms import Words
 from sparktopic.text.encoder import as_column
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Searcher:
     @property
     def rankers(self) -> list[str]:
         """The names of the rankers that this index can run."""
-        return [name for name, each in RANKERS.items() if each.model in (None, *self.index.models)]
+        return [name for name in RANKERS if self._can_run(self._ranker(name))]
 
     def search(
         self, query: str | list[str], ranker: str | Ranker = DEFAULT, top: int = 10
@@ -73,15 +74,15 @@ class Searcher:
         `word_sets` that the document holds.
         """
         chosen = self.checked(ranker, top)
-        words = words_of(self.index, as_column([query]))
+        words = self._words(as_column([query]))
         spellings = dict(zip(words.keys.tolist(), words.spellings.to_pylist(), strict=True))
         return self._explained(parse(self.index, words, True), spellings, chosen, top)
 
     def unknown_words(self, query: str | list[str]) -> list[str]:
         """The query's words that no document has, and that a search so ignores."""
-        words = words_of(self.index, as_column([query]))
-        known = self._passes.known(Terms.of([(words.keys, np.ones(len(words.keys)))]))
-        return words.spellings.filter(~np.isin(words.keys, known.keys) & ~words.minor).to_pylist()
+        words = self._words(as_column([query]))
+        unknown = (self._passes.frequencies(words.keys) == 0) & ~words.minor
+        return words.spellings.filter(unknown).to_pylist()
 
     def like(
         self,
@@ -96,11 +97,11 @@ class Searcher:
             raise InputError("Give either the id of an indexed document or a text, and not both.")
         number = None
         if text is not None:
-            words = words_of(self.index, as_column([text]))
+            words = self._words(as_column([text]))
             tokens = words.block.tokens[~words.minor[words.block.tokens]]
             keys, spellings = words.keys[tokens], words.spellings.take(tokens).to_pylist()
         elif (number := self._passes.number_of(str(id).strip())) is not None:
-            (row,) = self._passes.rows(np.array([number]), _words).to_pylist()
+            (row,) = self._passes.rows(np.array([number]), columns.spelt_texts).to_pylist()
             keys, spellings = np.array(row["keys"], np.uint64), row["spellings"]
         else:
             raise InputError(f"No indexed document has the id {id!r:.80}. Results show the ids.")
@@ -139,44 +140,58 @@ class Searcher:
     def hit_lists(self, texts: pa.Array, ranker: str | Ranker, top: int) -> pa.ListArray:
         """A list of `HIT`s for each text."""
         lengths, hits = [np.zeros(1, np.int64)], [pa.array([], HIT)]
-        for _, found, table in self._answers(texts, self.checked(ranker, top), top, _titled):
+        for _, found, table in self._answers(texts, self.checked(ranker, top), top, columns.titled):
             lengths.append(found.sum(axis=1))
-            columns = [table[field.name].combine_chunks().cast(field.type) for field in HIT]
-            hits.append(pa.StructArray.from_arrays(columns, fields=list(HIT)))
+            fields = [table[field.name].combine_chunks().cast(field.type) for field in HIT]
+            hits.append(pa.StructArray.from_arrays(fields, fields=list(HIT)))
         offsets = np.concatenate(lengths).cumsum().astype(np.int32)
         return pa.ListArray.from_arrays(offsets, pa.concat_arrays(hits))
 
     def checked(self, ranker: str | Ranker, top: int) -> Ranker:
         """The ranker, if this index can run it and `top` is a number of hits."""
-        chosen = ranker_named(ranker)
+        chosen = self._ranker(ranker)
         if not isinstance(top, Integral) or top < 1:
             raise InputError(f"top (--top) is {top!r}, but it is a number of hits. Give 1 or more.")
-        if chosen.model not in (None, *self.index.models):
+        if not self._can_run(chosen):
+            wanted = "paperRankers (--paper-rankers)"
             raise InputError(
-                f"The index was built without the model of the ranker {chosen.model}. Build it "
-                f"again with paperRankers (--paper-rankers), or choose {', '.join(self.rankers)}."
+                "The index was built without the model of this ranker. Build it again with "
+                f"{wanted if self.index.models else 'numModels (--models) above 0'}, or choose "
+                f"{', '.join(self.rankers)}."
             )
         return chosen
 
+    def _ranker(self, name: str | Ranker) -> Ranker:
+        chosen = ranker_named(name)
+        return RANKERS["bm25"] if chosen is RANKERS[DEFAULT] and not self.index.models else chosen
+
+    def _can_run(self, ranker: Ranker) -> bool:
+        """An index with no model has no word sets either."""
+        models = self.index.models
+        return ranker.model in (None, *models) and bool(models or not ranker.set_weight)
+
+    def _words(self, texts: pa.Array) -> Words:
+        return self._passes.respelt(words_of(self.index, texts))
+
     def _batches(self, queries: Any, ranker: str | Ranker, top: int) -> Iterator[pa.Table]:
-        ids, texts = _ids_and_texts(queries)
-        for start, found, hits in self._answers(texts, self.checked(ranker, top), top, _ids):
+        ids, texts = ids_and_texts(queries)
+        for start, found, hits in self._answers(texts, self.checked(ranker, top), top, columns.ids):
             query, rank = np.nonzero(found)
-            columns = [ids.take(start + query), hits["id"], rank + 1, hits["score"]]
-            yield pa.table(columns, ["query", "id", "rank", "score"])
+            arrays = [ids.take(start + query), hits["id"], rank + 1, hits["score"]]
+            yield pa.table(arrays, ["query", "id", "rank", "score"])
 
     def _answers(
-        self, texts: pa.Array, ranker: Ranker, top: int, columns: Any
+        self, texts: pa.Array, ranker: Ranker, top: int, fetch: columns.Fetch
     ) -> Iterator[tuple[int, np.ndarray, pa.Table]]:
         """For each batch: its first query, which ranks have a hit, and those hits."""
         step = max(1, min(_BATCH_QUERIES, _BATCH_HITS // min(top, len(self))))
         for start in range(0, len(texts), step):
             progress.report("Searching", start, len(texts))
-            words = words_of(self.index, texts[start : start + step])
+            words = self._words(texts[start : start + step])
             queries = parse(self.index, words, bool(ranker.set_weight))
             numbers, scores = self._passes.best(queries, ranker, top)
             found = scores > -np.inf
-            hits = self._passes.rows(numbers[found], columns)
+            hits = self._passes.rows(numbers[found], fetch)
             yield start, found, hits.append_column("score", [scores[found].astype(np.float64)])
 
     def _explained(
@@ -196,7 +211,7 @@ class Searcher:
             for ids in [self.index.sets.words[key]]
         }
         wanted = np.array([*keys, *sets], np.uint64)
-        hits = self._passes.rows(numbers[kept], partial(_described, keys=wanted)).to_pydict()
+        hits = self._passes.rows(numbers[kept], partial(columns.described, keys=wanted)).to_pydict()
         held = hits.pop("held")
         return pd.DataFrame(
             {
@@ -208,42 +223,3 @@ class Searcher:
                 "word_sets": [[sets[key] for key in row if key in sets] for row in held],
             }
         )
-
-
-def _ids_and_texts(queries: Any) -> tuple[pa.Array, pa.Array]:
-    if hasattr(queries, "toPandas"):
-        queries = queries.toPandas()
-    if isinstance(queries, pd.DataFrame):
-        if "text" not in queries:
-            raise InputError("The queries have no column 'text'. Give their column that name.")
-        ids, texts = queries.get("id", queries.index), as_column(queries["text"])
-    elif isinstance(queries, Mapping):
-        ids, texts = queries, as_column(list(queries.values()))
-    else:
-        texts = as_column(queries)
-        ids = range(1, len(texts) + 1)
-    names = list(map(str, ids))
-    if not names or len(set(names)) < len(names):
-        raise InputError("There are no queries, or two have one id. Give each its own.")
-    return pa.array(names, pa.large_string()), texts
-
-
-def _ids(shard: Shard, rows: np.ndarray) -> dict[str, pa.Array]:
-    return {"id": shard.ids.take(rows)}
-
-
-def _titled(shard: Shard, rows: np.ndarray) -> dict[str, pa.Array]:
-    return _ids(shard, rows) | {"title": shard.titles.take(rows)}
-
-
-def _described(shard: Shard, rows: np.ndarray, keys: np.ndarray) -> dict[str, pa.Array]:
-    hit, key = np.nonzero(shard.counts(keys)[rows])
-    held = pa.LargeListArray.from_arrays(hit.searchsorted(np.arange(len(rows) + 1)), keys[key])
-    return _titled(shard, rows) | {"snippet": shard.snippets.take(rows), "held": held}
-
-
-def _words(shard: Shard, rows: np.ndarray) -> dict[str, pa.Array]:
-    spellings = shard.spellings.take((texts := shard.texts(rows)).values)
-    return texts_of(shard, rows) | {
-        "spellings": pa.LargeListArray.from_arrays(texts.offsets, spellings)
-    }

@@ -12,9 +12,9 @@ _USUAL_TOPICS, _MOST_TOPICS = 128, 512
 _MOST_MODELS = 64
 # The ensemble's size for a corpus of up to so many words.
 _MODELS_BY_TOKENS = ((1_000_000, 12), (5_000_000, 6), (math.inf, 3))
-# Averaging gains more from another model than from further passes.
-_PASSES = 8
-_WORD_WEIGHT = 0.9
+# The full passes that make PLSA and SATM of one of the models.
+_PASSES = 2
+_WORD_WEIGHT, _ALPHA = 0.9, 0.03
 # More sets did not rank better, and each one is a row of every model.
 _MOST_SETS, _LARGE_CORPUS = 20_000, 640_000
 
@@ -24,7 +24,7 @@ class IndexSettings:
     """None chooses a value from the corpus's size.
 
     k : the topics of the ensemble's largest models; others have a half and a quarter of them
-    models : how many HTMs the ensemble has
+    models : how many HTMs the ensemble has; 0 indexes words alone
     paper_rankers : whether to fit what only the rankers plsa, satm and bowp use
     shard_bytes : about how much text goes into a shard
     """
@@ -38,9 +38,9 @@ class IndexSettings:
     def __post_init__(self) -> None:
         if self.k is not None:
             TopicSettings(self.k)
-        if self.models is not None and not 1 <= self.models <= _MOST_MODELS:
+        if self.models is not None and not 0 <= self.models <= _MOST_MODELS:
             raise InputError(
-                f"numModels (--models) is {self.models}. Give 1 to {_MOST_MODELS}, or leave it out."
+                f"numModels (--models) is {self.models}. Give 0 to {_MOST_MODELS}, or leave it out."
             )
         if not 1_000 <= self.shard_bytes <= 256_000_000:
             raise InputError(
@@ -57,13 +57,15 @@ class IndexSettings:
         """Powers of two keep the E-step to a few compiled widths."""
         wanted = min(documents / _DOCUMENTS_PER_TOPIC, max(_USUAL_TOPICS, documents**0.5))
         k = self.k or min(2 ** int(math.log2(max(wanted, 2))), _MOST_TOPICS)
-        count = self.models or next(n for most, n in _MODELS_BY_TOKENS if tokens <= most)
+        usual = next(count for most, count in _MODELS_BY_TOKENS if tokens <= most)
         return [
             TopicSettings(
                 k=max(k >> model % 3, min(k, 2)),
+                alpha=(_ALPHA,),
+                learn_alpha=False,
                 word_weight=_WORD_WEIGHT,
                 max_iter=_PASSES,
                 seed=self.seed * _MOST_MODELS + model,
             )
-            for model in range(count)
+            for model in range(usual if self.models is None else self.models)
         ]

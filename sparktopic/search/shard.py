@@ -27,6 +27,7 @@ class Shard:
     ids, titles, snippets : Arrow strings (n_documents,)
     distinct, set_counts : int64 (n_documents,), its different words, and its matches of word sets
     keys : uint64 (n_keys,), ascending; spellings : Arrow strings; occurrences : int64
+    plain_keys, accented_keys : uint64, as `accents.accented` gives them
     postings : for each key, int64 offsets into int32 documents and uint16 counts
     tokens : int32, indices into `keys`, without minor words; token_offsets : int64
     """
@@ -44,6 +45,9 @@ class Shard:
         self.distinct, self.set_counts = arrays["distinct"], arrays["set_counts"]
         self.keys, self.spellings = arrays["keys"], arrays["spellings"]
         self.occurrences = arrays["occurrences"]
+        none = np.empty(0, np.uint64)  # in an index from before accents were paired
+        self.plain_keys = arrays.get("plain_keys", none)
+        self.accented_keys = arrays.get("accented_keys", none)
         self.postings = (arrays["keys"], arrays["starts"], arrays["rows"], arrays["counts"])
         self.tokens, self.token_offsets = arrays["tokens"], arrays["token_offsets"]
 

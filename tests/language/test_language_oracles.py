@@ -12,7 +12,7 @@ from sparktopic.language import set_rules, triggers
 from sparktopic.language.followers import count_followers
 from sparktopic.language.gate import Gate
 from sparktopic.language.lsa import latent_vectors
-from sparktopic.language.pair_selection import select_pairs
+from sparktopic.language.pair_selection import close_pairs
 from sparktopic.language.questions import Answers, Questions
 from sparktopic.mining.sets import WordSets
 from sparktopic.partitions import LocalPartitions
@@ -176,5 +176,6 @@ def test_selected_pairs_are_specific_and_share_a_topic(corpus):
     listed = [("t0w0", "t0w1"), ("t0w0", "t1w1"), ("any0", "any1"), ("t2a", "t2w0")]
     ids = np.array([sorted(map(words.index, pair)) for pair in listed], np.int32)
     candidates = WordSets.unscored(ids, np.arange(4))
-    chosen = select_pairs(corpus.blocks, len(words), candidates, 1.0, 0.6, rank=4)
-    assert chosen.counts.tolist() == [0, 3]
+    data = corpus.blocks.map(lambda block: count_features(block, len(words)))
+    chosen = close_pairs(data, len(words), candidates, seed=0, rank=4, min_cosine=0.6)
+    assert chosen.tolist() == [True, False, False, True]

@@ -14,7 +14,7 @@ from scipy import sparse
 from search_corpus import SMALL
 
 import sparktopic as st
-from sparktopic.search import scoring
+from sparktopic.search import best, scoring
 from sparktopic.search.rankers import RANKERS, Feedback
 from sparktopic.text.strings import hash_strings
 
@@ -186,3 +186,18 @@ def test_lifts_are_a_matrix_product(n_features):
         array.flags.writeable = False
     expected = np.maximum(1 + theta @ phi.T.astype(np.float32), 0)
     np.testing.assert_allclose(scoring.lifts(*arrays, phi), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("top", [1, 2, 7, 60, 500])
+@pytest.mark.parametrize("floor", [0.0, -np.inf])
+def test_the_best_hits_are_those_of_a_full_sort(top, floor):
+    scores = np.random.default_rng(top).integers(-9, 9, (5, 300)).astype(np.float32)
+    scores[0], scores[1], scores[2, 5:] = 1, np.arange(300), -np.inf
+    halves = [best.Best(len(scores), top, floor) for _ in range(2)]
+    for turn, first in enumerate([200, 0, 250, 50, 150, 100]):
+        halves[turn % 2].offer(slice(None), scores[:, first : first + 50].copy(), first)
+    for row, *found in zip(
+        scores, *best.ranked(best.merged(*(h.hits() for h in halves))), strict=True
+    ):
+        expected = sorted(((x, n) for n, x in enumerate(row) if x > floor), reverse=True)[:top]
+        assert [(x, n) for n, x in zip(*found, strict=True) if x > -np.inf] == expected

@@ -168,3 +168,28 @@ def test_words_that_no_document_has_are_named(searcher):
 def test_a_headline_column_gives_the_titles():
     frame = documents().rename(columns={"title": "Headline"})
     assert st.SearchIndex(**SMALL).fit(frame).search("xylophone")["id"][0] == "titled"
+
+
+@pytest.mark.parametrize("stem", [True, False])
+def test_an_unknown_word_is_found_with_other_accents(stem):
+    texts = ["Piñata café.", "Una piñata.", "Pinatá.", "El año.", "El ano.", "Łódź.", "Cancun."]
+    settings = {"language": "spanish", "stem": stem, "numModels": 0, "shardSize": 0.001}
+    searcher = st.SearchIndex(**settings).fit(pd.DataFrame({"text": texts})).searcher
+    wanted = {"cafe": "0", "lodz": "5", "Cancún": "6", "ano": "4", "año": "3", "cafè": "0"}
+    run = searcher.run({query: query for query in wanted})
+    assert list(zip(run["query"], run["id"], strict=True)) == list(wanted.items())
+    assert searcher.unknown_words("cafe lodz qqq") == ["qqq"]
+    if not stem:
+        hits = searcher.search("pinata")
+        assert sorted(hits["id"]) == ["0", "1"] and hits["words"][0] == ["pinata"]
+
+
+def test_an_index_with_no_models_ranks_by_bm25(searcher, tmp_path):
+    documents().to_csv(tmp_path / "corpus.csv", index=False)
+    data = data_of("index", tmp_path / "corpus.csv", "--out", tmp_path / "index", "--models", 0)
+    assert data["topics"] == data["word_sets"] == 0
+    plain = st.Searcher(tmp_path / "index")
+    pd.testing.assert_frame_equal(plain.run(QUERIES), searcher.run(QUERIES, "bm25"))
+    for ranker in ("aplm", "htm"):
+        with pytest.raises(st.InputError, match=r"--models.*bm25\+feedback"):
+            plain.search("ship", ranker)
