@@ -25,8 +25,9 @@ GLOBAL = Schedule("skipgram", window=10, negatives=5, epochs=0, rate=0.15, subsa
 ADAPTED = Schedule("cbow", window=10, negatives=3, epochs=1, rate=0.1, subsample=3e-5)
 FROM_SCRATCH = Schedule("cbow", window=5, negatives=5, epochs=5, rate=0.05, subsample=1e-3)
 
-# By default the global model reads about this many words, in 3 to 50 epochs.
+# By default the global model reads about this many words. More epochs overfit a small corpus.
 _WORDS_READ = 350_000_000
+_FEWEST_EPOCHS, _MOST_EPOCHS = 3, 15
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class SpaceSettings:
 
     def global_schedule(self, n_tokens: int) -> Schedule:
         """`overall`, with a number of epochs that suits `n_tokens` in place of 0."""
-        epochs = min(max(round(_WORDS_READ / n_tokens), 3), 50)
+        epochs = min(max(round(_WORDS_READ / n_tokens), _FEWEST_EPOCHS), _MOST_EPOCHS)
         return replace(self.overall, epochs=self.overall.epochs or epochs)
 
 
