@@ -29,7 +29,7 @@ from reports import Report, command_line
 from timing import timed
 
 import sparktopic as st
-from sparktopic.embeddings.evaluation import spearman
+from sparktopic.embeddings.evaluation import correlation
 
 K = 20
 PARTS = ("embed", "recipe", "counts")
@@ -108,8 +108,8 @@ def recipe_scores(folder: Path, gold: Path) -> dict[str, Any]:
         pairs = st.read_pairs(gold / path)
         for metric, values in gensim_spaces.similarities(folder, pairs).items():
             covered = np.isfinite(values)
-            correlation = spearman(values[covered], pairs["score"].to_numpy()[covered])
-            results[f"{name} {metric}"] = {"spearman": correlation, "covered": int(covered.sum())}
+            found = correlation(values[covered], pairs["score"].to_numpy()[covered])
+            results[f"{name} {metric}"] = {"spearman": found, "covered": int(covered.sum())}
     return results
 
 

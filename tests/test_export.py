@@ -12,7 +12,8 @@ from commands import data_of, run
 from gensim.models import KeyedVectors
 
 import sparktopic as st
-from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
+from sparktopic.embeddings.groups import TopicGroup
+from sparktopic.embeddings.spaces import FittedSpaces
 from sparktopic.mining.sets import WordSets
 from sparktopic.spreadsheets import as_text
 from sparktopic.topics.fitted import FittedTopics, Summary

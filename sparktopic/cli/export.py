@@ -7,7 +7,7 @@ import typer
 
 from sparktopic.cli.display import Result
 from sparktopic.cli.options import Overwrite, start_spark_for
-from sparktopic.cli.spaces import TopicCount
+from sparktopic.cli.space_options import TopicCount
 
 _option = partial(typer.Option, show_default=False)
 

@@ -1,13 +1,20 @@
-"""The options of `embed`. None leaves a setting at the library's default."""
+"""The options that train spaces, and those that open them. None is the library's default."""
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import sparktopic
+from sparktopic.cli.options import start_spark_for
 from sparktopic.errors import InputError
 
+if TYPE_CHECKING:
+    from sparktopic.embeddings.spaces import FittedSpaces
+
+_option = partial(typer.Option, show_default=False)
 _spaces = partial(typer.Option, rich_help_panel="Spaces", show_default=False)
 _global = partial(typer.Option, rich_help_panel="The global space", show_default=False)
 _topic = partial(typer.Option, rich_help_panel="Each topic's space", show_default=False)
@@ -18,6 +25,11 @@ _NEGATIVES = "Negative samples."
 _EPOCHS = "Passes over the text."
 _RATE = "The first learning rate."
 _SUBSAMPLE = "Thin out words more frequent than this; 0 for none."
+
+SpacesPath = Annotated[str, typer.Argument(metavar="SPACES", help="A folder that `embed` wrote.")]
+TopicCount = Annotated[
+    int | None, _option("--topics", help="Which topic model to use, if the spaces have several.")
+]
 
 # The Params whose names are not their options' in camel case.
 _PARAMS = {"dimensions": "vectorSize", "vectors": "initialVectors"}
@@ -90,3 +102,27 @@ class SpaceOptions:
 def _param(option: str) -> str:
     first, *others = option.split("_")
     return _PARAMS.get(option, first + "".join(map(str.title, others)))
+
+
+@dataclass(frozen=True)
+class MetricOptions:
+    metric: Annotated[
+        str,
+        typer.Option(help="blend, global, avgsim, maxsim, avgsimc, maxsimc, lr, fuse, fuse-NAME."),
+    ] = "blend"
+    rated: Annotated[
+        Path | None, _option(metavar="FILE", help="Rated pairs, for lr to learn its weights from.")
+    ] = None
+    topics: TopicCount = None
+
+    def prepare(self, path: str) -> "FittedSpaces":
+        spaces = load(path).only(self.topics)
+        return spaces.with_ratings(sparktopic.read_pairs(self.rated)) if self.rated else spaces
+
+
+def load(path: str) -> "FittedSpaces":
+    """Saved spaces. Spark starts only for a path that is not on the local disk."""
+    from sparktopic.embeddings.spaces import FittedSpaces
+
+    start_spark_for(path)
+    return FittedSpaces.load(path)

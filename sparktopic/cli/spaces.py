@@ -2,13 +2,13 @@
 
 import math
 import re
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import sparktopic
 from sparktopic import progress
 from sparktopic.cli.display import Result, table
 from sparktopic.cli.options import (
@@ -17,9 +17,8 @@ from sparktopic.cli.options import (
     Overwrite,
     SparkOptions,
     TextOptions,
-    start_spark_for,
 )
-from sparktopic.cli.space_options import SpaceOptions
+from sparktopic.cli.space_options import MetricOptions, SpaceOptions, SpacesPath, TopicCount, load
 from sparktopic.cli.transforming import check_out
 from sparktopic.errors import InputError
 
@@ -27,27 +26,6 @@ if TYPE_CHECKING:
     from sparktopic.embeddings.spaces import FittedSpaces
 
 _option = partial(typer.Option, show_default=False)
-
-SpacesPath = Annotated[str, typer.Argument(metavar="SPACES", help="A folder that `embed` wrote.")]
-TopicCount = Annotated[
-    int | None, _option("--topics", help="Which topic model to use, if the spaces have several.")
-]
-
-
-@dataclass(frozen=True)
-class MetricOptions:
-    metric: Annotated[
-        str,
-        typer.Option(help="blend, global, avgsim, maxsim, avgsimc, maxsimc, lr, fuse, fuse-NAME."),
-    ] = "blend"
-    rated: Annotated[
-        Path | None, _option(metavar="FILE", help="Rated pairs, for lr to learn its weights from.")
-    ] = None
-    topics: TopicCount = None
-
-    def prepare(self, path: str) -> "FittedSpaces":
-        spaces = load(path).only(self.topics)
-        return spaces.with_ratings(_read_pairs(self.rated)) if self.rated else spaces
 
 
 def embed(
@@ -124,7 +102,7 @@ def similarity(
     spaces = options.prepare(path)
     first, second = [*(context or ()), None, None][:2]
     value = spaces.similarity(words[0], words[1], first, second, options.metric)
-    unknown = [word for word, found in zip(words, spaces.ids(words), strict=True) if found < 0]
+    unknown = [word for word in words if value is None and spaces.ids([word])[0] < 0]
     data = {"word1": words[0], "word2": words[1], "metric": options.metric, "similarity": value}
     said = list(map(spaces.why_unknown, unknown)) or [_number(value)]
     return Result(data | {"unknown": unknown}, said)
@@ -172,7 +150,7 @@ def _similarities(
 def _scored_file(spaces: "FittedSpaces", path: str, metric: str) -> Any:
     from sparktopic.embeddings.comparison import columns_of
 
-    pairs = _read_pairs(path)
+    pairs = sparktopic.read_pairs(path)
     values = spaces.similarities(*columns_of(pairs), metric=metric)
     return pairs.dropna(axis="columns", how="all").assign(similarity=values)
 
@@ -216,7 +194,7 @@ def evaluate(
     topics: TopicCount = None,
 ) -> Result:
     """Correlate each similarity metric with people's ratings."""
-    found = load(path).evaluate(_read_pairs(pairs), topics)
+    found = load(path).evaluate(sparktopic.read_pairs(pairs), topics)
     rows = [
         (name + " (cross-validated)" * (name == "lr"), _number(each["spearman"], 3))
         for name, each in found["metrics"].items()
@@ -226,20 +204,6 @@ def evaluate(
         f"(coverage {found['coverage']:.1%})."
     )
     return Result(found, [table(["metric", "spearman"], rows), covered])
-
-
-def load(path: str) -> "FittedSpaces":
-    """Saved spaces. Spark starts only for a path that is not on the local disk."""
-    from sparktopic.embeddings.spaces import FittedSpaces
-
-    start_spark_for(path)
-    return FittedSpaces.load(path)
-
-
-def _read_pairs(path: str | Path) -> Any:
-    from sparktopic.readers.pairs import read_pairs
-
-    return read_pairs(path)
 
 
 def _number(value: float | None, digits: int = 4) -> str:

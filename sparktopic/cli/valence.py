@@ -10,7 +10,7 @@ import typer
 from sparktopic import progress
 from sparktopic.cli.display import Result, table
 from sparktopic.cli.options import OptionalCorpus, OptionalOutTable, Overwrite, SparkOptions
-from sparktopic.cli.spaces import SpacesPath, load
+from sparktopic.cli.space_options import SpacesPath, TopicCount, load
 from sparktopic.cli.transforming import Prefix, prefixed, write_transformed
 from sparktopic.errors import InputError
 
@@ -32,9 +32,7 @@ class ValenceOptions:
         str | None,
         _valence(metavar="WORST,BEST", help="The lexicon's scale. Default: from its scores."),
     ] = None
-    topics: Annotated[
-        int | None, _valence(help="Which of the spaces' topic counts to use. Default: the largest.")
-    ] = None
+    topics: TopicCount = None
     adapt: Annotated[
         bool | None, _valence(help="Take words in their sentence's topics. Default: yes.")
     ] = None
@@ -51,7 +49,9 @@ class ValenceOptions:
         bool, _valence("--paper", help="The paper's method: predict every word from seed words.")
     ] = False
 
-    def scorer(self, encoding: str | None, fusion: str | None = None) -> "ValenceScorer":
+    def scorer(
+        self, encoding: str | None, only_for: list[str] | None, fusion: str | None = None
+    ) -> "ValenceScorer":
         from sparktopic.embeddings.valence.lexicon import Lexicon
         from sparktopic.embeddings.valence.scorer import ValenceScorer
         from sparktopic.readers.word_lists import read_words
@@ -68,6 +68,7 @@ class ValenceOptions:
             k=self.topics,
             negations=read_words(self.negations),
             paper=self.paper,
+            only_for=only_for,
             **{name: value for name, value in settings.items() if value is not None},
         )
 
@@ -109,7 +110,7 @@ def valence(
         )
     if context is not None and not word:
         raise InputError("--context is for --word; a text is its own context. Leave it out.")
-    scorer = cache(partial(options.scorer, source.encoding, fusion))
+    scorer = cache(partial(options.scorer, source.encoding, text or word or None, fusion))
     if not out:
         return _texts(scorer(), text, explain) if text else _words(scorer(), word or [], context)
 
@@ -140,7 +141,7 @@ def evaluate(
     from sparktopic.readers.ratings import read_rated_sentences
 
     rated = read_rated_sentences(sentences, gold, encoding)
-    scorer = options.scorer(encoding)
+    scorer = options.scorer(encoding, rated["text"].tolist())
     scores = evaluation.evaluate(scorer, rated)
     rows = [(name, *map(_shown, found.values())) for name, found in scores["fusions"].items()]
     covered = (

@@ -11,7 +11,7 @@ from sparktopic.embeddings.cosines import add_rows
 from sparktopic.embeddings.weights import unit
 
 if TYPE_CHECKING:
-    from sparktopic.embeddings.spaces import TopicGroup
+    from sparktopic.embeddings.groups import TopicGroup
 
 _CONTEXT_WEIGHT = 0.25
 _OVERLAP_WEIGHT = 0.1

@@ -16,7 +16,8 @@ from sparktopic.errors import InputError
 from sparktopic.text.encoder import as_column
 
 if TYPE_CHECKING:
-    from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
+    from sparktopic.embeddings.groups import TopicGroup
+    from sparktopic.embeddings.spaces import FittedSpaces
 
 _PAIRS_AT_ONCE = 50_000
 _PAIRS_WITH_CONTEXT_AT_ONCE = 5_000
@@ -63,14 +64,14 @@ def compare(
 ) -> Iterator[Comparison]:
     """Batches of the pairs in lists, Series or Arrow arrays of one length. There is one or more."""
     given = [None if each is None else _strings(each) for each in (context1, context2)]
-    ids = [spaces.ids(_strings(each)) for each in (first, second)]
-    lengths = sorted({len(each) for each in (*ids, *given) if each is not None})
+    both = [_strings(first), _strings(second)]
+    lengths = sorted({len(each) for each in (*both, *given) if each is not None})
     if len(lengths) > 1:
         raise InputError(
             f"The lists of words and contexts have {' and '.join(map(str, lengths))} entries. "
             "Give one entry for each pair in all of them."
         )
-    words = np.column_stack(ids)
+    words = spaces.ids(pa.concat_arrays(both)).reshape(2, -1).T
     texts = [pa.nulls(len(words), pa.large_string()) if each is None else each for each in given]
     has_context = any(each is not None for each in given)
     step = _PAIRS_WITH_CONTEXT_AT_ONCE if has_context else _PAIRS_AT_ONCE

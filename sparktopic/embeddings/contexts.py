@@ -10,13 +10,14 @@ import pyarrow as pa
 
 from sparktopic.embeddings.cosines import add_rows
 from sparktopic.embeddings.lines import keep_chances
-from sparktopic.embeddings.sentences import original_of, term_ids
+from sparktopic.embeddings.sentences import original_of, term_block
 from sparktopic.embeddings.weights import unit
 from sparktopic.jit import kernel
 from sparktopic.text.blocks import Block
 
 if TYPE_CHECKING:
-    from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
+    from sparktopic.embeddings.groups import TopicGroup
+    from sparktopic.embeddings.spaces import FittedSpaces
 
 # A context word counts as it does in training: less if it is frequent, and less if it is far.
 _SUBSAMPLE = 1e-5
@@ -61,8 +62,7 @@ class Contexts:
 
     @cached_property
     def _terms(self) -> Block:
-        vocabulary = self._spaces.groups[0].model.encoder.vocabulary
-        return original_of(self._part).block.without_negatives(term_ids(self._part, vocabulary))
+        return term_block(self._part, self._spaces.group().model.encoder.vocabulary)
 
 
 @kernel

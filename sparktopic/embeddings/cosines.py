@@ -1,10 +1,17 @@
 """Arithmetic on rows of float16 matrices, which neither NumPy nor numba does quickly as such."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from sparktopic.embeddings.weights import unit
 from sparktopic.jit import kernel
 
 _EXPONENT_SHIFT = np.float32(2.0**112)
+_SIGN_AND_VALUE = np.int32(-0x70000001)
+_ROWS_AT_ONCE = 512
+# Loading the first kernel takes longer than NumPy takes for this many pairs.
+_FEW_PAIRS = 2000
 
 
 @kernel
@@ -23,7 +30,13 @@ def _bits(matrix: np.ndarray) -> np.ndarray:
 
 def row_cosines(matrix: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """float64: the cosine of each pair of rows; NaN where either is -1 or all zeros."""
-    return _row_cosines(_bits(matrix), first.astype(np.int64), second.astype(np.int64))
+    if len(first) > _FEW_PAIRS:
+        return _row_cosines(_bits(matrix), first.astype(np.int64), second.astype(np.int64))
+    cosines, known = np.full(len(first), np.nan), (first >= 0) & (second >= 0)
+    left, right = unit(matrix[first[known]]), unit(matrix[second[known]])
+    defined = left.any(axis=1) & right.any(axis=1)
+    cosines[known] = np.where(defined, (left * right).sum(axis=1).clip(-1, 1), np.nan)
+    return cosines
 
 
 def add_rows(
@@ -34,9 +47,25 @@ def add_rows(
     _add_rows(out, places, _bits(matrix), rows, scales.astype(np.float32))
 
 
+def widened(matrix: np.ndarray) -> np.ndarray:
+    """The same finite numbers as float32, several times sooner than by `astype`."""
+    bits = matrix.view(np.int16).astype(np.int32)
+    bits <<= 13
+    bits &= _SIGN_AND_VALUE
+    values = bits.view(np.float32)
+    values *= _EXPONENT_SHIFT
+    return values
+
+
+def widened_runs(matrix: np.ndarray) -> Iterator[np.ndarray]:
+    """`widened`, in one or more runs of rows that fit the processor's cache."""
+    return map(widened, np.array_split(matrix, len(matrix) // _ROWS_AT_ONCE + 1))
+
+
 def products(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
     """float32: `matrix @ vector`."""
-    return _products(_bits(matrix), vector.astype(np.float32))
+    vector = vector.astype(np.float32)
+    return np.concatenate([np.einsum("nd,d->n", rows, vector) for rows in widened_runs(matrix)])
 
 
 @kernel
@@ -64,14 +93,3 @@ def _add_rows(
             target, row = out[places[index]], bits[rows[index]]
             for axis in range(len(row)):
                 target[axis] += scales[index] * _widened(row[axis])
-
-
-@kernel
-def _products(bits: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    found = np.empty(len(bits), np.float32)
-    for row in range(len(bits)):
-        product = np.float32(0)
-        for axis in range(len(vector)):
-            product += _widened(bits[row, axis]) * vector[axis]
-        found[row] = product
-    return found

@@ -50,7 +50,7 @@ def evaluate(spaces: FittedSpaces, pairs: pd.DataFrame) -> dict[str, Any]:
         "covered": int(covered.sum()),
         "coverage": coverage,
         "metrics": {
-            name: {"spearman": spearman(values[covered], scores[covered]), "coverage": coverage}
+            name: {"spearman": correlation(values[covered], scores[covered]), "coverage": coverage}
             for name, values in found.items()
         },
     }
@@ -70,11 +70,12 @@ def scores_of(pairs: pd.DataFrame) -> np.ndarray:
     return scores
 
 
-def spearman(first: np.ndarray, second: np.ndarray) -> float | None:
-    """None if either has only one value."""
-    from scipy.stats import spearmanr
+def correlation(first: np.ndarray, second: np.ndarray, method: str = "spearman") -> float | None:
+    """Spearman's, or with "pearson" Pearson's. None if either side has only one value."""
+    import pandas as pd  # scipy.stats would take longer to import than a gold set to score
 
-    return float(spearmanr(first, second)[0]) if np.ptp(first) and np.ptp(second) else None
+    found = pd.DataFrame({"first": first, "second": second}).corr(method).iloc[0, 1]
+    return None if np.isnan(found) else float(found)
 
 
 def _all(metric: metrics.Metric, batches: list[Comparison]) -> np.ndarray:

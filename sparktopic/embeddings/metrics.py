@@ -4,22 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sparktopic.embeddings.blend import blend
 from sparktopic.embeddings.comparison import Comparison
+from sparktopic.embeddings.groups import LEAST_POSTERIOR, TopicGroup
 from sparktopic.embeddings.regression import features
 from sparktopic.errors import InputError
 
-if TYPE_CHECKING:
-    from sparktopic.embeddings.spaces import TopicGroup
-
 DEFAULT = "blend"
 CONTEXTUAL = ("avgsimc", "maxsimc")
-# The paper's candidate topics have a posterior above this.
-_CANDIDATE = 0.01
 
 
 def _weighted(pairs: Comparison, cosines: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -40,7 +35,7 @@ def _best(pairs: Comparison, cosines: np.ndarray, merits: np.ndarray) -> np.ndar
 def _candidates(pairs: Comparison, group: TopicGroup, others: float) -> np.ndarray:
     assert pairs.contexts
     theta = pairs.contexts.joined_mixtures(group)
-    return np.where(theta > _CANDIDATE, theta, others)
+    return np.where(theta > LEAST_POSTERIOR, theta, others)
 
 
 def _avgsim(pairs: Comparison, group: TopicGroup) -> np.ndarray:

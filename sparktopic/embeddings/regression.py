@@ -46,14 +46,14 @@ class Regression:
         rows, scores = rows[usable], scores[usable]
         means, scales = rows.mean(axis=0), np.maximum(rows.std(axis=0), 1e-6)
         scales[:_LEADING] /= _STRETCH
-        left, singular, right = np.linalg.svd((rows - means) / scales, full_matrices=False)
-        centred = scores - scores.mean()
-        projected = left.T @ centred
-        shrinks = singular**2 / (singular**2 + _PENALTIES[:, None])
-        leverages = left**2 @ shrinks.T + 1 / len(rows)
-        errors = (centred[:, None] - left @ (shrinks * projected).T) / (1 - leverages)
-        penalty = _PENALTIES[(errors**2).sum(axis=0).argmin()]
-        weights = right.T @ (singular / (singular**2 + penalty) * projected) / scales
+        standard, centred = (rows - means) / scales, scores - scores.mean()
+        variances, axes = np.linalg.eigh(standard.T @ standard)
+        turned = standard @ axes
+        inverses = 1 / (variances + _PENALTIES[:, None])
+        solutions = inverses * (centred @ turned)
+        leverages = turned**2 @ inverses.T + 1 / len(rows)
+        errors = (centred[:, None] - turned @ solutions.T) / (1 - leverages)
+        weights = axes @ solutions[(errors**2).sum(axis=0).argmin()] / scales
         return cls(weights.tolist(), float(scores.mean() - means @ weights))
 
     def predict(self, rows: np.ndarray) -> np.ndarray:

@@ -14,7 +14,8 @@ from sparktopic.errors import InputError
 from sparktopic.text.encoder import as_column
 
 if TYPE_CHECKING:
-    from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
+    from sparktopic.embeddings.groups import TopicGroup
+    from sparktopic.embeddings.spaces import FittedSpaces
 
 GLOBAL_LABEL = "all topics"
 # Topics are compared by this many neighbours, and are one sense if these overlap this much.

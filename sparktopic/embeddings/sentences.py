@@ -23,6 +23,11 @@ def word_ids(part: Tokenised, words: pa.Array) -> np.ndarray:
     return integers(pc.index_in(original.spellings, words))[original.block.tokens]
 
 
+def term_block(part: Tokenised, vocabulary: Vocabulary) -> Block:
+    """The documents as a topic model's ids."""
+    return original_of(part).block.without_negatives(term_ids(part, vocabulary))
+
+
 def term_ids(part: Tokenised, vocabulary: Vocabulary) -> np.ndarray:
     """int32: a topic model's id of each original token; -1 for a stop word or an unknown one."""
     ids = np.append(vocabulary.ids(part.terms)[part.term_of], np.int32(-1))

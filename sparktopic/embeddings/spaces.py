@@ -15,104 +15,20 @@ import pyarrow.compute as pc
 from sparktopic import storage
 from sparktopic.embeddings import evaluation, metrics, senses
 from sparktopic.embeddings.comparison import columns_of, compare
+from sparktopic.embeddings.groups import TopicGroup
 from sparktopic.embeddings.regression import Regression, all_features
-from sparktopic.embeddings.sentences import original_of, term_ids, word_ids
+from sparktopic.embeddings.sentences import word_ids
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
-from sparktopic.text.blocks import Block
 from sparktopic.text.encoder import as_column
 from sparktopic.text.strings import integers
 from sparktopic.text.tokeniser import Tokenised, Tokeniser
-from sparktopic.topics.counts import count_features
-from sparktopic.topics.fitted import FittedTopics
 
 if TYPE_CHECKING:
     import pandas as pd
 
 KIND = "set of topic spaces"
-_GROUP_ARRAYS = ("spans", "words", "counts", "vectors")
 _WORDS_TO_SUGGEST_FROM = 20_000
-
-
-@dataclass(frozen=True)
-class Space:
-    """The words that one topic trained. Any other word falls back on the global space.
-
-    words : int32 (n,), ascending word ids
-    counts : float32 (n,), each word's uses in the topic's sentences
-    vectors : float16 (n, dimensions), of length one
-    """
-
-    words: np.ndarray
-    counts: np.ndarray
-    vectors: np.ndarray
-
-    def rows(self, ids: np.ndarray) -> np.ndarray:
-        """int64: each word's row in `vectors`, or -1 if the topic does not hold it."""
-        if not len(self.words):
-            return np.full(np.shape(ids), -1)
-        rows = np.minimum(np.searchsorted(self.words, ids), len(self.words) - 1)
-        return np.where(self.words[rows] == ids, rows, -1)
-
-
-@dataclass(frozen=True, eq=False)
-class TopicGroup:
-    """A topic model and the `Space` of each of its topics: `group[topic]`.
-
-    spans : int64 (k, 2), the rows that each topic has in `words`, `counts` and `vectors`
-    notes : for each topic, why it has no space, or ""
-    """
-
-    model: FittedTopics
-    spans: np.ndarray
-    words: np.ndarray
-    counts: np.ndarray
-    vectors: np.ndarray
-    notes: list[str]
-
-    @property
-    def k(self) -> int:
-        return self.model.k
-
-    def __getitem__(self, topic: int) -> Space:
-        rows = slice(*self.spans[topic])
-        return Space(self.words[rows], self.counts[rows], self.vectors[rows])
-
-    def rows(self, ids: np.ndarray) -> np.ndarray:
-        """int64 (n, k): each word's row in `vectors` for each topic, or -1."""
-        rows = np.column_stack([self[topic].rows(ids) for topic in range(self.k)])
-        return np.where(rows < 0, -1, rows + self.spans[:, 0])
-
-    def uses(self, ids: np.ndarray) -> np.ndarray:
-        """float32 (n, k): each word's uses in the topics that hold it."""
-        rows = self.rows(ids)
-        uses = np.zeros(rows.shape, np.float32)
-        uses[rows >= 0] = self.counts[rows[rows >= 0]]
-        return uses
-
-    def describe(self, top: int = 10) -> list[dict[str, Any]]:
-        """The model's topics, each with its `space_words` and, if there are none, a `note`."""
-        sizes = np.diff(self.spans).ravel().tolist()
-        return [
-            topic | {"space_words": size, "note": note}
-            for topic, size, note in zip(self.model.describe(top), sizes, self.notes, strict=True)
-        ]
-
-    def mixtures(self, part: Tokenised) -> np.ndarray:
-        """float64 (n_documents, k): the topics of `FittedSpaces.tokenise`'s documents.
-
-        A document with no word that the topic model knows gets the prior.
-        """
-        terms = term_ids(part, self.model.encoder.vocabulary)
-        return self.mixtures_of_terms(original_of(part).block.without_negatives(terms))
-
-    def mixtures_of_terms(self, block: Block) -> np.ndarray:
-        """The same, for a block of the topic model's word ids."""
-        return self._over_words.mixtures(count_features(block, self.model.n_words))
-
-    @cached_property
-    def _over_words(self) -> FittedTopics:
-        return self.model.without_sets()
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,9 +79,7 @@ class FittedSpaces:
 
     def global_only(self) -> FittedSpaces:
         """These spaces with no topic's vectors, to send to executors that need none."""
-        full = self.groups[0]
-        empty = {name: getattr(full, name)[:0] for name in ("words", "counts", "vectors")}
-        return replace(self, groups=[replace(full, spans=0 * full.spans, **empty)], regression=None)
+        return replace(self, groups=[self.groups[0].without_vectors()], regression=None)
 
     def ids(self, words: Any) -> np.ndarray:
         """int32 ids of a list or array of words, as written or else normalised; -1 if unknown."""
@@ -290,10 +204,9 @@ class FittedSpaces:
         arrays = {"words": self.words, "counts": self.counts, "vectors": self.vectors}
         groups = []
         for group in self.groups:
-            model, model_arrays = group.model.to_saved()
-            groups.append({"k": group.k, "model": model, "notes": group.notes})
-            arrays |= {f"k{group.k}-model-{name}": each for name, each in model_arrays.items()}
-            arrays |= {f"k{group.k}-{name}": getattr(group, name) for name in _GROUP_ARRAYS}
+            group_meta, group_arrays = group.to_saved()
+            groups.append(group_meta)
+            arrays |= group_arrays
         meta = {"groups": groups, "aligned": self.aligned, "summary": self.summary}
         if self.regression:
             meta["regression"] = asdict(self.regression)
@@ -301,21 +214,8 @@ class FittedSpaces:
 
     @classmethod
     def from_saved(cls, meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> FittedSpaces:
-        groups = [_saved_group(group, arrays) for group in meta["groups"]]
+        groups = [TopicGroup.from_saved(group, arrays) for group in meta["groups"]]
         words = arrays["words"].cast(pa.large_string())
         regression = Regression(**meta["regression"]) if "regression" in meta else None
         counts, vectors = arrays["counts"], arrays["vectors"]
         return cls(words, counts, vectors, groups, meta["aligned"], meta["summary"], regression)
-
-
-def _saved_group(meta: Mapping[str, Any], arrays: Mapping[str, Any]) -> TopicGroup:
-    prefix = f"k{meta['k']}-model-"
-    # The topic model is small, and its kernels are compiled for writable arrays.
-    model_arrays = {
-        name.removeprefix(prefix): array.copy() if isinstance(array, np.ndarray) else array
-        for name, array in arrays.items()
-        if name.startswith(prefix)
-    }
-    model = FittedTopics.from_saved(meta["model"], model_arrays)
-    own = {name: arrays[f"k{meta['k']}-{name}"] for name in _GROUP_ARRAYS}
-    return TopicGroup(model, notes=meta["notes"], **own)

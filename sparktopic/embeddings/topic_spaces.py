@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits
 from sparktopic import progress
 from sparktopic.checkpoints import NO_CHECKPOINT, Checkpoint
 from sparktopic.embeddings.finishing import Axes, finished
+from sparktopic.embeddings.groups import Space, TopicGroup
 from sparktopic.embeddings.lines import as_lines, sampled, word_counts
 from sparktopic.embeddings.routing import Routed
 from sparktopic.embeddings.settings import SpaceSettings
-from sparktopic.embeddings.spaces import Space, TopicGroup
 from sparktopic.embeddings.spool import Spool, spooled
 from sparktopic.embeddings.weights import Weights
 from sparktopic.embeddings.word2vec import LONGEST_LINE, train_word2vec

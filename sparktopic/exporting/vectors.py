@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
+from sparktopic.embeddings.cosines import widened
+from sparktopic.embeddings.groups import TopicGroup
+from sparktopic.embeddings.spaces import FittedSpaces
 from sparktopic.errors import InputError
 
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2"}
@@ -63,7 +66,7 @@ class WordVectors:
             file.write(b"%d %d\n" % self.vectors.shape)
             for start in range(0, len(keys), _ROWS_PER_WRITE):
                 rows = slice(start, start + _ROWS_PER_WRITE)
-                values = encode(self.vectors[rows].astype("<f4"))
+                values = encode(self.vectors[rows])
                 file.write(b"".join(map(b"%b %b\n".__mod__, zip(keys[rows], values, strict=True))))
 
 
@@ -80,11 +83,17 @@ def _keys(words: list[str]) -> list[bytes]:
 
 
 def _binary_rows(vectors: np.ndarray) -> list[bytes]:
-    return [row.tobytes() for row in vectors]
+    return [row.tobytes() for row in widened(vectors).astype("<f4", copy=False)]
+
+
+@cache
+def _digits() -> pa.Array:
+    """For the bits of each float16, the shortest digits that read back as the same float32."""
+    halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+    return pa.array(halves.astype(np.float32)).cast(pa.string())
 
 
 def _text_rows(vectors: np.ndarray) -> list[bytes]:
-    """The shortest digits that read back as the same float32."""
-    numbers = pa.array(vectors.ravel()).cast(pa.string())
+    numbers = _digits().take(vectors.view(np.uint16).ravel())
     rows = pa.ListArray.from_arrays(np.arange(len(vectors) + 1) * vectors.shape[1], numbers)
     return pc.binary_join(rows, " ").cast(pa.binary()).to_pylist()

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 import sparktopic as st
 from sparktopic.embeddings import regression
-from sparktopic.embeddings.cosines import products
+from sparktopic.embeddings.cosines import row_cosines, widened
 
 
 @pytest.fixture(scope="module")
@@ -213,7 +213,17 @@ def test_neighbours_are_the_nearest_other_words(spaces):
 def test_every_finite_float16_is_read_exactly():
     halves = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
     halves = halves[np.isfinite(halves)]
-    np.testing.assert_array_equal(products(halves[:, None], np.ones(1)), halves.astype("f4"))
+    np.testing.assert_array_equal(widened(halves), halves.astype("f4"))
+
+
+def test_many_cosines_agree_with_few():
+    """A kernel takes over from NumPy."""
+    random = np.random.default_rng(0)
+    matrix = (random.normal(size=(30, 8)) * np.logspace(-7, 1, 30)[:, None]).astype(np.float16)
+    matrix[0] = 0
+    pairs = random.integers(-1, 30, (2, 5000))
+    few = [row_cosines(matrix, *part) for part in np.split(pairs, 50, axis=1)]
+    np.testing.assert_allclose(row_cosines(matrix, *pairs), np.concatenate(few), atol=1e-6)
 
 
 @pytest.mark.parametrize(

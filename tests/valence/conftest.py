@@ -7,7 +7,8 @@ import pyarrow as pa
 import pytest
 
 from sparktopic import storage
-from sparktopic.embeddings.spaces import KIND, FittedSpaces, TopicGroup
+from sparktopic.embeddings.groups import TopicGroup
+from sparktopic.embeddings.spaces import KIND, FittedSpaces
 from sparktopic.embeddings.valence.scorer import ValenceScorer
 from sparktopic.mining.sets import WordSets
 from sparktopic.text import languages

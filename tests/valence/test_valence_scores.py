@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from sparktopic.embeddings.valence import fitting, regression
 from sparktopic.embeddings.valence.fusion import FUSIONS
 from sparktopic.embeddings.valence.lexicon import Lexicon
 from sparktopic.embeddings.valence.scorer import ValenceScorer
@@ -200,3 +201,22 @@ def test_another_language_needs_its_own_lexicon(spaces):
         ["Es bueno", "Nunca es bueno"]
     )
     assert good > 0 > not_good
+
+
+@pytest.mark.parametrize("paper", [False, True])
+def test_a_fit_for_some_texts_scores_them_as_the_whole_fit_does(
+    spaces, lexicon, paper, monkeypatch
+):
+    for module in (fitting, regression):
+        monkeypatch.setattr(module, "COMMON_WORDS", 13)
+    texts = ["The missile strike was not dreadful :-)", "Fed up with soup", " Killers "]
+    whole = ValenceScorer.fit(spaces, lexicon, paper=paper)
+    narrow = ValenceScorer.fit(spaces, lexicon, paper=paper, only_for=texts)
+    np.testing.assert_allclose(narrow.score(texts), whole.score(texts), atol=1e-6)
+    assert narrow.words(texts[2:], "goal") == pytest.approx(whole.words(texts[2:], "goal"))
+    assert np.isnan(narrow.words(["bread"])) and np.isfinite(whole.words(["bread"]))
+
+
+def test_a_form_that_the_spaces_lack_still_sets_the_topic(scorer):
+    unknown, known, alone = scorer.score(["Armies strike", "Army strike", "Zzz strike"])
+    assert max(unknown, known) < 0 and unknown < alone - 0.05

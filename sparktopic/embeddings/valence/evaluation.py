@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sparktopic.embeddings.evaluation import correlation
 from sparktopic.embeddings.valence.scorer import ValenceScorer
 from sparktopic.errors import InputError
 
 
 def correlations(scores: np.ndarray, gold: np.ndarray) -> dict[str, float | None]:
     """`spearman` and `pearson`, None if a side is constant. A missing score counts as neutral."""
-    both = pd.DataFrame({"scores": np.nan_to_num(scores), "gold": gold})
-    found = {method: both.corr(method).iloc[0, 1] for method in ("spearman", "pearson")}
-    return {method: None if np.isnan(value) else float(value) for method, value in found.items()}
+    filled = np.nan_to_num(scores)
+    return {method: correlation(filled, gold, method) for method in ("spearman", "pearson")}
 
 
 def evaluate(scorer: ValenceScorer, rated: pd.DataFrame) -> dict[str, Any]:

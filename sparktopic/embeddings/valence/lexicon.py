@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import csv
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.resources import as_file, files
+from importlib.resources import files
 from typing import TypeAlias
 
 import numpy as np
@@ -89,12 +90,17 @@ def _checked_scale(scale: Sequence[float], scores: pd.Series) -> tuple[float, fl
 
 def _vader() -> pd.Series:
     """VADER's words and emoticons, and its emoji, each as the mean of the words that name it."""
-    package = files("vaderSentiment")
-    with as_file(package / "vader_lexicon.txt") as path:
-        scores = read_lexicon(path).set_index("word")["score"]
-    with (package / "emoji_utf8_lexicon.txt").open("rb") as file:
-        names = pd.read_csv(file, sep="\t", names=["emoji", "name"], index_col="emoji")["name"]
+    scores, names = _shipped("vader_lexicon.txt"), _shipped("emoji_utf8_lexicon.txt")
     words = names[names.index.str.len() == 1].str.lower().str.findall(r"\w+").explode()
     emoji = words.map(scores.groupby(level=0).mean()).groupby(level=0).mean().dropna()
     # Numbers such as 143 and 187 are slang in chat, and plain numbers everywhere else.
     return pd.concat([scores[~scores.index.str.isdigit()], emoji])
+
+
+def _shipped(name: str) -> pd.Series:
+    """The second column of one of VADER's files, by the first. Its layout needs no guessing."""
+    with (files("vaderSentiment") / name).open("rb") as file:
+        rows = pd.read_csv(
+            file, sep="\t", header=None, usecols=[0, 1], quoting=csv.QUOTE_NONE, na_filter=False
+        )
+    return rows.set_index(0)[1]

@@ -59,29 +59,13 @@ def modifier_roles(language: str, negations: Sequence[str] = ()) -> dict[str, in
 
 def mark_clauses(texts: pa.Array) -> pa.Array:
     """The texts, with a word of the role `CLAUSE_END` after each comma, colon and semicolon."""
-    data, offsets = _marked(*string_bytes(texts.fill_null("")), _MARK_BYTES)
-    return strings_from_bytes(data, offsets)
-
-
-@kernel
-def _marked(
-    data: np.ndarray, offsets: np.ndarray, mark: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The bytes and offsets of texts, with `mark` between punctuation and the space after it."""
-    text = np.empty((offsets[-1] - offsets[0]) * (1 + len(mark)), np.uint8)
-    starts = np.zeros(len(offsets), np.int64)
-    size = 0
-    for row in range(1, len(offsets)):
-        before = np.uint8(0)
-        for byte in data[offsets[row - 1] : offsets[row]]:
-            if (before == ord(",") or ord(":") <= before <= ord(";")) and byte <= ord(" "):
-                for extra in mark:
-                    text[size] = extra
-                    size += 1
-            text[np.uint64(size)] = before = byte
-            size += 1
-        starts[row] = size
-    return text[:size], starts
+    data, offsets = string_bytes(texts.fill_null(""))
+    data, offsets = data[offsets[0] : offsets[-1]], offsets - offsets[0]
+    is_punctuation = (data == ord(",")) | (data == ord(":")) | (data == ord(";"))
+    places = np.flatnonzero(is_punctuation[:-1] & (data[1:] <= ord(" ")))
+    size = len(_MARK_BYTES)
+    marked = np.insert(data, np.repeat(places + 1, size), np.tile(_MARK_BYTES, len(places)))
+    return strings_from_bytes(marked, offsets + size * np.searchsorted(places, offsets))
 
 
 @kernel

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from sparktopic.embeddings.spaces import FittedSpaces, Space
+from sparktopic.embeddings.cosines import widened, widened_runs
+from sparktopic.embeddings.groups import Space
+from sparktopic.embeddings.spaces import FittedSpaces
 
-_COMMON_WORDS = 10_000
-_ROWS_AT_ONCE = 1024
+#: The unrated among this many of the commonest words are taken as neutral.
+COMMON_WORDS = 10_000
 
 
 @dataclass(frozen=True)
@@ -29,8 +32,8 @@ class Recipe:
     rating_weight: float
 
     def similarities(self, vectors: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        """float32 (n_vectors, n_seeds), for rows of length one."""
-        values = vectors.astype(np.float32) @ seeds.T
+        """float32 (n_vectors, n_seeds), for float32 rows of length one."""
+        values = vectors @ seeds.T
         if self.sharpness:
             values -= 1
             values *= self.sharpness
@@ -55,14 +58,15 @@ class Regression:
         self._vectors, self._recipe = spaces.vectors, recipe
         rated = np.flatnonzero(np.isfinite(ratings))
         self._seeds = rated[np.argsort(-np.abs(ratings[rated]), kind="stable")[: recipe.seeds]]
-        seed_vectors = self._vectors[self._seeds].astype(np.float32)
+        seed_vectors = self._vectors[self._seeds]
 
         # A lexicon such as VADER's lists no neutral word, and alone would make `table` emotive.
         weights = np.isfinite(ratings).astype(np.float32)
-        neutral = np.flatnonzero(unrelated[:_COMMON_WORDS])
+        neutral = np.flatnonzero(unrelated[:COMMON_WORDS])
         weights[neutral] = min(1, recipe.neutrals * len(rated) / max(len(neutral), 1))
         rows = np.flatnonzero(weights)
-        features = recipe.similarities(self._vectors[rows], seed_vectors) * ratings[self._seeds]
+        features = recipe.similarities(widened(self._vectors[rows]), widened(seed_vectors))
+        features *= ratings[self._seeds]
         targets = np.nan_to_num(ratings[rows])
         alphas, self._bias = _ridge(features, targets, weights[rows], recipe.penalty)
         self._weights = (alphas * ratings[self._seeds]).astype(np.float32)
@@ -83,9 +87,8 @@ class Regression:
 
     def _sums(self, vectors: np.ndarray, seeds: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Σₙ weightₙ S(seedₙ, vector), for vectors that may be mapped from disk."""
-        seeds = seeds.astype(np.float32)
-        parts = np.array_split(vectors, len(vectors) // _ROWS_AT_ONCE + 1)
-        return np.concatenate([self._recipe.similarities(part, seeds) @ weights for part in parts])
+        similarities = partial(self._recipe.similarities, seeds=widened(seeds))
+        return np.concatenate([similarities(rows) @ weights for rows in widened_runs(vectors)])
 
 
 def _ridge(
@@ -96,7 +99,8 @@ def _ridge(
         return np.zeros(features.shape[1]), 0.0
     shares = weights / weights.sum(dtype=np.float64)
     centre, mean, roots = shares @ features, shares @ targets, np.sqrt(weights)
-    scaled = (features - centre) * roots[:, None]
+    scaled = features - centre
+    scaled *= roots[:, None]
     gram = scaled.T @ scaled + penalty * np.eye(features.shape[1])
     coefficients = np.linalg.solve(gram, scaled.T @ (roots * (targets - mean)))
     return coefficients, float(mean - centre @ coefficients)

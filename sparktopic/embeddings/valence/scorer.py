@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sparktopic.embeddings.sentences import original_of, term_ids
 from sparktopic.embeddings.spaces import FittedSpaces
 from sparktopic.embeddings.valence.expressions import find_symbols
 from sparktopic.embeddings.valence.fitting import fit_table
 from sparktopic.embeddings.valence.fusion import FUSIONS, checked_fusion, contributions, fuse
 from sparktopic.embeddings.valence.lexicon import Lexicon, LexiconSource
+from sparktopic.embeddings.valence.look_up import is_text
 from sparktopic.embeddings.valence.modifiers import emphasise, mark_clauses, negate
 from sparktopic.embeddings.valence.regression import DEFAULT, PAPER
 from sparktopic.embeddings.valence.table import ValenceTable
@@ -24,7 +24,6 @@ from sparktopic.filesystems import PathLike
 from sparktopic.text.blocks import Block
 from sparktopic.text.encoder import as_column, pieces
 from sparktopic.text.languages import NO_LANGUAGE
-from sparktopic.text.tokeniser import Tokenised
 from sparktopic.topics.counts import Counts
 from sparktopic.topics.fitted import FittedTopics
 
@@ -75,12 +74,14 @@ class ValenceScorer:
         k: int | None = None,
         negations: Sequence[str] = (),
         paper: bool = False,
+        only_for: Sequence[str] | None = None,
         **settings: Any,
     ) -> ValenceScorer:
         """Learn valence from `lexicon` (see `Lexicon.of`) in fitted or saved `spaces`.
 
         `k` chooses among several numbers of topics, and `negations` adds to the language's.
         `paper` is the paper's method: every word is predicted from seeds, and has no modifiers.
+        `only_for` is quicker: the scorer is then right only for these texts, or single words.
         """
         fitted = _fitted(spaces)
         language = fitted.tokeniser.language
@@ -91,7 +92,7 @@ class ValenceScorer:
             )
         if not isinstance(lexicon, Lexicon):
             lexicon = Lexicon.of(lexicon, scale)
-        table = fit_table(fitted, lexicon, PAPER if paper else DEFAULT, k, negations)
+        table = fit_table(fitted, lexicon, PAPER if paper else DEFAULT, k, negations, only_for)
         if paper:
             settings = {"fusion": "weighted", "negation": False, "emphasis": False} | settings
         return cls(table, **settings)
@@ -167,7 +168,7 @@ class ValenceScorer:
         return pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(arrays, fields=DRIVER))
 
     def _mentions(self, column: pa.Array) -> Mentions:
-        if not _is_text(column):
+        if not is_text(column):
             return self._in_sentences(column)
         found = self._in_sentences(mark_clauses(column) if self.negation else column)
         symbols = self.table.symbols
@@ -178,16 +179,12 @@ class ValenceScorer:
 
     def _in_sentences(self, column: pa.Array) -> Mentions:
         table, reader = self.table, self.table.reader
-        part = reader.tokenise(column)
-        original = original_of(part)
-        # The words of a text are already normalised; a user's own tokens may not be.
-        ids = (table.ids if _is_text(column) else reader.ids)(original.spellings)
-        block = replace(original.block, tokens=ids[original.block.tokens])
+        block, terms = table.look_up(column, with_terms=self.adapt)
         tokens = table.phrases.join(block, len(reader.words))
         # An extra last element answers for an unknown word, -1.
         counted = np.where(np.append(table.counted, False)[tokens], tokens, np.int32(-1))
-        if self.adapt:
-            mixtures = _sentence_topics(part, reader.group().model)
+        if terms is not None:
+            mixtures = _sentence_topics(terms, block.sentence_offsets, reader.group().model)
             plain = table.in_context(replace(block, tokens=counted), mixtures)
         else:
             plain = np.append(table.general, np.nan)[counted]
@@ -202,15 +199,10 @@ class ValenceScorer:
         return Mentions(tokens[kept], documents[kept], plain[kept], values[kept].clip(-1, 1))
 
 
-def _is_text(column: pa.Array) -> bool:
-    return column.type in (pa.string(), pa.large_string())
-
-
-def _sentence_topics(part: Tokenised, model: FittedTopics) -> np.ndarray:
+def _sentence_topics(terms: np.ndarray, sentences: np.ndarray, model: FittedTopics) -> np.ndarray:
     """float64 (n_sentences, k). A sentence seldom repeats a word, so repeats are not merged."""
-    terms = term_ids(part, model.encoder.vocabulary)
     known = np.flatnonzero(terms >= 0)
-    offsets = np.searchsorted(known, original_of(part).block.sentence_offsets)
+    offsets = np.searchsorted(known, sentences)
     return model.mixtures(Counts.of_rows(offsets, terms[known], np.ones(len(known))))
 
 

@@ -8,17 +8,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 
+from sparktopic.embeddings.groups import LEAST_POSTERIOR
 from sparktopic.embeddings.spaces import FittedSpaces
 from sparktopic.embeddings.valence.expressions import Phrases
+from sparktopic.embeddings.valence.look_up import LookUp
 from sparktopic.jit import kernel
 from sparktopic.text.blocks import Block
-from sparktopic.text.strings import hash_strings
-
-#: As in AvgSimC, a topic counts if its posterior is above this.
-LEAST_POSTERIOR = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +43,9 @@ class ValenceTable:
     shift_rows: np.ndarray
     shifts: np.ndarray
 
-    def ids(self, spellings: pa.Array) -> np.ndarray:
-        """int32: the entries spelt exactly so, or -1. Quicker than `reader.ids` for each batch."""
-        return self._by_hash.get_indexer(hash_strings(spellings)).astype(np.int32)
-
     @cached_property
-    def _by_hash(self) -> pd.Index:
-        return pd.Index(hash_strings(self.reader.words))
+    def look_up(self) -> LookUp:
+        return LookUp(self.reader)
 
     def in_context(self, block: Block, mixtures: np.ndarray) -> np.ndarray:
         """float64 (n_tokens,): the valence of entries, given their sentences' topic `mixtures`."""
