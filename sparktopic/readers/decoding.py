@@ -7,6 +7,8 @@ import io
 import re
 import warnings
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
 
@@ -22,6 +24,8 @@ LONGEST_LINE = 2**31 - 1
 TOO_LONG = "the line is longer than 2 GB. Split it into several documents."
 
 _JUDGED_BYTES = 8192
+_DAMAGE = OSError, EOFError, zlib.error
+_MARKS = re.compile(r"\ufeff(?<![^\r\n]\ufeff)")
 # ISO-2022, as in Japanese and Korean mail, spells its characters with ASCII's bytes.
 _SHIFT = re.compile(r"\x1b\$[@B()]")
 _BINARY_SIGNATURES = ("%PDF-", "PK\x03\x04", "{\\rtf")
@@ -48,12 +52,13 @@ def has_byte_newlines(encoding: str) -> bool:
     return b"a\n".decode(encoding, "replace") == "a\n"
 
 
-def decode_lines(stream: IO[bytes], encoding: str) -> Lines:
+def decode_lines(stream: IO[bytes], encoding: str, is_start: bool = True) -> Lines:
     """The stream's lines, without a byte-order mark. No byte is replaced or left out."""
     count = 0
     try:
         buffered = io.BufferedReader(stream, _JUDGED_BYTES)  # type: ignore[type-var]
-        check_start(buffered.peek(), encoding)
+        if is_start:
+            check_start(buffered.peek(), encoding)
         read_line = partial(io.TextIOWrapper(buffered, encoding, newline="").readline, LONGEST_LINE)
         for count, line in enumerate(iter(read_line, ""), 1):
             if len(line) == LONGEST_LINE:
@@ -61,10 +66,42 @@ def decode_lines(stream: IO[bytes], encoding: str) -> Lines:
             yield line.removeprefix("\ufeff")
     except UnicodeError as error:
         raise _undecodable(error, count + 1, encoding) from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise MalformedError(
-            count + 1, f"the file is damaged or cut short ({error}). Copy or download it again."
-        ) from None
+    except _DAMAGE as error:
+        raise _damaged(error, count + 1) from None
+
+
+def decode_whole(stream: IO[bytes], encoding: str) -> Lines:
+    """All of `decode_lines` as one text."""
+    with damage_at(1):
+        data = stream.read()
+    check_start(data, encoding)
+    try:
+        text = codecs.getincrementaldecoder(encoding)().decode(data, final=True)
+    except UnicodeError as error:
+        raise _undecodable(error, 1, encoding) from None
+    del data
+    yield _MARKS.sub("", text) if "\ufeff" in text else text
+
+
+@contextmanager
+def damage_at(line: int) -> Iterator[None]:
+    """Report a failure to read or decompress as a fault at `line`."""
+    try:
+        yield
+    except _DAMAGE as error:
+        raise _damaged(error, line) from None
+
+
+def _damaged(error: Exception, line: int) -> MalformedError:
+    return MalformedError(
+        line, f"the file is damaged or cut short ({error}). Copy or download it again."
+    )
+
+
+def count_lines(data: bytes, end: int | None = None) -> int:
+    """The line ends before byte `end`."""
+    ends = data.count(b"\n", 0, end)
+    return ends + data.count(b"\r", 0, end) - data.count(b"\r\n", 0, end) if b"\r" in data else ends
 
 
 def check_start(head: bytes, encoding: str) -> None:
@@ -121,3 +158,27 @@ def _undecodable(error: UnicodeError, line: int, encoding: str) -> MalformedErro
         f"the bytes are not {encoding} text. Name the file's encoding, such as --encoding cp1252 "
         "(Windows, Western Europe) or --encoding utf-16, or leave the file out if it is binary.",
     )
+
+
+def joined(chunks: Iterator[bytes], limit: int | None = None) -> IO[bytes]:
+    """Chunks of bytes as one stream, of at most `limit` bytes."""
+    return io.BufferedReader(_Joined(chunks, limit))
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes], limit: int | None) -> None:
+        self._chunks = chunks
+        self._left = float("inf") if limit is None else limit
+        self._held = bytearray()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while len(self._held) < len(buffer) and (chunk := next(self._chunks, b"")):
+            self._held += chunk
+        count = int(min(len(buffer), len(self._held), self._left))
+        buffer[:count] = self._held[:count]
+        del self._held[:count]
+        self._left -= count
+        return count

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from sparktopic.readers.names import ID_NAMES, TEXT_NAMES
 from sparktopic.readers.records import Lines, MalformedError, Records, distinct_names
 
-_LINES_TO_JUDGE = 200
+SEPARATORS = ",;\t|"
+LINES_TO_JUDGE = 200
 _MAX_TITLE_ROWS = 10
 _QUOTING = 'Put a value that holds a separator, a line break or a quote in "", doubling its quotes.'
 
@@ -31,15 +32,25 @@ class Layout(NamedTuple):
     used_width: int
 
 
-def parse_table(lines: Lines, separators: str = ",;\t|", header: bool = True) -> Records:
+def parse_table(lines: Lines, separators: str = SEPARATORS, header: bool = True) -> Records:
     """The rows below the header, split at whichever of `separators` fits the first lines."""
     csv.field_size_limit(2**31 - 1)
-    head = list(islice(lines, _LINES_TO_JUDGE))
-    layout = _find_layout(head, separators, header)
+    head = list(islice(lines, LINES_TO_JUDGE))
+    layout = find_layout(head, separators, header)
     if layout is None:
         return
     rows = _rows(chain(head[layout.skip :], lines), layout)
     names = distinct_names((next(rows)[1] if header else [""] * layout.width)[: layout.used_width])
+    yield from _records(rows, layout, names)
+
+
+def parse_more(lines: Lines, layout: Layout, names: list[str]) -> Records:
+    """Later rows of a table, with their lines and numbers counted from the first of them."""
+    csv.field_size_limit(2**31 - 1)
+    return _records(_rows(lines, layout._replace(skip=0)), layout, names)
+
+
+def _records(rows: Iterator[Row], layout: Layout, names: list[str]) -> Records:
     for number, (line, cells) in enumerate(_without_blanks(rows, len(names)), 1):
         if len(cells) < len(names) or any(cells[len(names) :]):
             raise MalformedError(
@@ -56,7 +67,7 @@ def split_rows(lines: list[str], separators: str) -> list[Row] | None:
     Rows may differ in length. None if no separator divides the lines.
     """
     csv.field_size_limit(2**31 - 1)
-    head = lines[:_LINES_TO_JUDGE]
+    head = lines[:LINES_TO_JUDGE]
     found = [
         (not is_table, order, -fits, layout)
         for order, separator in enumerate(separators)
@@ -132,7 +143,7 @@ def _tab_rows(lines: Lines, layout: Layout) -> Iterator[Row]:
         taken.clear()
 
 
-def _find_layout(head: list[str], separators: str, header: bool) -> Layout | None:
+def find_layout(head: list[str], separators: str, header: bool) -> Layout | None:
     """The likeliest separator and first row. None if the file is blank."""
     scored = [each for separator in separators for each in _layouts(head, separator, header)]
     return max(scored, key=lambda each: each[0])[1] if scored else None

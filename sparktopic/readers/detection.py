@@ -74,13 +74,13 @@ def detect_format(store: Store, encoding: str) -> str:
     examples: dict[str, File] = {}
     unnamed: dict[str, list[File]] = {}
     for file in store.files:
-        if file.suffix in _UNREADABLE:
+        if (suffix := file.suffix) in _UNREADABLE:
             aside = "" if store.is_file else " Or leave it out with a pattern: 'FOLDER/**/*.txt'."
-            raise InputError(f"Cannot read {file.name!r}. {_UNREADABLE[file.suffix]}{aside}")
-        if file.suffix in _BY_SUFFIX:
-            examples.setdefault(_BY_SUFFIX[file.suffix], file)
+            raise InputError(f"Cannot read {file.name!r}. {_UNREADABLE[suffix]}{aside}")
+        if suffix in _BY_SUFFIX:
+            examples.setdefault(_BY_SUFFIX[suffix], file)
         elif file.size:
-            unnamed.setdefault(file.suffix, []).append(file)
+            unnamed.setdefault(suffix, []).append(file)
     for file in _to_sniff(list(unnamed.values()), store.files_to_sniff):
         examples.setdefault(sniff(file, store.head(file), encoding, store.is_file), file)
     if "json" in examples:

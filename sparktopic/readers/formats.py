@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
+from sparktopic.readers.bulk import Bulk, Delimited, JsonLines
 from sparktopic.readers.delimited import parse_table
 from sparktopic.readers.json_records import parse_json, parse_json_lines
 from sparktopic.readers.mediawiki import parse_dump
@@ -29,16 +31,22 @@ class Format:
     by_file: bool = False
     #: A slow step from the parsed `text` to the final one, worth spreading over all cores.
     refine: Callable[[str], str] | None = None
+    #: Makes a faster reader for the regular parts of one large file.
+    bulk: Callable[[], Bulk] | None = None
+
+
+def _delimited(**options: Any) -> Format:
+    return Format(partial(parse_table, **options), uniform=True, bulk=partial(Delimited, **options))
 
 
 FORMATS = {
     "files": Format(parse_whole, ("text",), by_file=True),
-    "lines": Format(parse_lines, ("text",), by_line=True),
-    "csv": Format(parse_table, uniform=True),
-    "tsv": Format(partial(parse_table, separators="\t,;"), uniform=True),
-    "csv-no-header": Format(partial(parse_table, header=False), uniform=True),
-    "tsv-no-header": Format(partial(parse_table, separators="\t", header=False), uniform=True),
-    "jsonl": Format(parse_json_lines, by_line=True),
+    "lines": Format(parse_lines, ("text",), by_line=True, bulk=Bulk),
+    "csv": _delimited(),
+    "tsv": _delimited(separators="\t,;"),
+    "csv-no-header": _delimited(header=False),
+    "tsv-no-header": _delimited(separators="\t", header=False),
+    "jsonl": Format(parse_json_lines, by_line=True, bulk=JsonLines),
     "json": Format(parse_json),
     "trec": Format(parse_trec),
     "reuters": Format(parse_reuters),

@@ -16,6 +16,9 @@ from sparktopic.readers.parsing import parse_here
 from sparktopic.readers.roles import INPUT_NAME, Roles
 from sparktopic.readers.schema import RECORD_ID
 
+# The size is judged before reading. What proves a little larger is not read again by Spark.
+_OVERRUN = 2
+
 
 def read_in_memory(
     source: str,
@@ -29,24 +32,17 @@ def read_in_memory(
     """As `read_corpus`, for a local path. None if it is over `most_bytes`, or needs Spark."""
     store, encoding = LocalStore(None, source), checked_encoding(encoding)
     format = choose_format(store, format, encoding)
-    if store.size > most_bytes:
+    if store.unpacked_size() > most_bytes:
         return None
+    table, room = None, _OVERRUN * most_bytes
     if format in FORMATS:
-        batches = parse_here(store, FORMATS[format], encoding)
-    else:
-        batches = parquet.read_here(store.files, most_bytes) if format == "parquet" else None
-
-    kept, roles = [], None
-    for batch in batches or ():
-        if roles is None:
-            types = {f.name: _spelt(f.type) for f in batch.schema if f.name != RECORD_ID}
-            roles = Roles(types, text_column or (), id_column)
-        kept.append(batch)
-        if (most_bytes := most_bytes - batch.nbytes) < 0:
-            return None
-    if roles is None:
+        table = parse_here(store, FORMATS[format], encoding, room)
+    elif format == "parquet":
+        table = parquet.read_here(store.files, most_bytes, room)
+    if table is None:
         return None
-    table, layout = pa.Table.from_batches(kept), roles.layout()
+    types = {field.name: _spelt(field.type) for field in table.schema if field.name != RECORD_ID}
+    layout = Roles(types, text_column or (), id_column).layout()
     columns = {name: _joined([table[each] for each in parts]) for name, parts, _ in layout}
     frame = pa.table(columns).to_pandas(types_mapper=pd.ArrowDtype)
     frame.attrs[INPUT_NAME] = {name: own for name, _, own in layout if own != name}

@@ -9,7 +9,7 @@ import pickle
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
@@ -18,7 +18,13 @@ import pyarrow as pa
 
 from sparktopic.errors import InputError, input_errors_from_executors
 from sparktopic.filesystems import escape_glob
-from sparktopic.readers.decoding import DECOMPRESSORS, HEAD_BYTES, LONGEST_LINE, TOO_LONG
+from sparktopic.readers.decoding import (
+    DECOMPRESSORS,
+    HEAD_BYTES,
+    LONGEST_LINE,
+    TOO_LONG,
+    count_lines,
+)
 from sparktopic.readers.store import (
     PIECE_BYTES,
     TABLE_LOGS,
@@ -35,6 +41,7 @@ if TYPE_CHECKING:
 
 # Opening a file takes about as long as reading this many bytes.
 _OPENING_BYTES = 16 << 10
+_SAMPLE_BYTES = 2 << 20
 _COUNT = pa.schema({"lines": pa.int64()})
 
 
@@ -63,29 +70,29 @@ class LocalStore(Store):
             self.is_folder, self.is_file = path.is_dir(), path.is_file()
             root, matches = _match(path, source)
             self.root = root.as_posix()
-            found = {each for match in matches for each in self._walk(match, frozenset())}
+            found = dict(each for match in matches for each in self._walk(match, frozenset()))
             if not self.is_file:
                 for folder in {folder for match in matches for folder in match.parents}:
                     self._note_table(name for name in TABLE_LOGS if (folder / name).is_dir())
-            self.files = sorted(
-                File(each.as_posix(), each.relative_to(root).as_posix(), each.stat().st_size)
-                for each in found
-            )
+            start = len(self.root.rstrip("/")) + 1
+            self.files = sorted(File(path, path[start:], size) for path, size in found.items())
         except OSError as error:
             raise InputError(
                 f"Cannot read {error.filename!r}: {error.strerror}. Correct that, or move it away."
             ) from None
 
-    def _walk(self, path: Path, above: frozenset[Path]) -> Iterator[Path]:
-        """The files in `path`, through links but not round in circles."""
+    def _walk(self, path: Path, above: frozenset[Path]) -> Iterator[tuple[str, int]]:
+        """The files in `path` with their sizes, through links but not round in circles."""
         if not path.is_dir():
-            yield path
+            yield path.as_posix(), path.stat().st_size
         elif (real := path.resolve()) not in above:
-            children = list(path.iterdir())
+            folder, children = path.as_posix().rstrip("/"), list(os.scandir(path))
             self._note_table(child.name for child in children)
-            for child in children:
-                if not is_bookkeeping(child.name):
-                    yield from self._walk(child, above | {real})
+            for child in (each for each in children if not is_bookkeeping(each.name)):
+                if child.is_dir():
+                    yield from self._walk(path / child.name, above | {real})
+                else:
+                    yield f"{folder}/{child.name}", child.stat().st_size
 
     def _note_table(self, names: Iterable[str]) -> None:
         for name in TABLE_LOGS.keys() & names:
@@ -100,6 +107,20 @@ class LocalStore(Store):
                 return stream.read(HEAD_BYTES)
             except (OSError, EOFError, zlib.error):
                 return b""  # The parser reports the damage.
+
+    def unpacked_size(self) -> float:
+        """About how many bytes the files hold, going by the start of the largest packed one."""
+        packed = [file for file in self.files if file.compression]
+        if not packed:
+            return self.size
+        largest, ratio = max(packed, key=lambda file: file.size), 1.0
+        with (
+            suppress(OSError, EOFError, zlib.error),  # The parser reports the damage.
+            Path(largest.path).open("rb") as raw,
+            DECOMPRESSORS[largest.compression](raw) as stream,
+        ):
+            ratio = len(stream.read(_SAMPLE_BYTES)) / max(1, raw.tell())
+        return self.size + (ratio - 1) * sum(file.size for file in packed)
 
     def pieces(self) -> Iterator[Piece]:
         """Every file, opened in this process."""
@@ -196,16 +217,12 @@ def _alternatives(pattern: str) -> list[str]:
 def _pieces(spans: Iterable[_Span]) -> Iterator[Piece]:
     for span in spans:
         with _open(span) as stream:
-            yield Piece(span.file.name, span.lines_before, stream)
+            yield Piece(span.file.name, span.lines_before, stream, span.file.size)
 
 
 def _count_lines(spans: list[_Span]) -> Iterator[pa.RecordBatch]:
     for piece in _pieces(spans):
-        data = piece.stream.read()
-        ends = data.count(b"\n")
-        if b"\r" in data:
-            ends += data.count(b"\r") - data.count(b"\r\n")
-        yield pa.record_batch([[ends]], _COUNT)
+        yield pa.record_batch([[count_lines(piece.stream.read())]], _COUNT)
 
 
 @contextmanager

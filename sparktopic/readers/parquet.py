@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyarrow import types
 
 from sparktopic.filesystems import explained
 from sparktopic.partitions import local_cores
 from sparktopic.readers.names import ID_NAMES
-from sparktopic.readers.schema import RECORD_ID
+from sparktopic.readers.schema import RECORD_ID, numbered
 from sparktopic.readers.store import File
 
 _BATCH_ROWS = 2048
@@ -29,10 +27,11 @@ class _Group(NamedTuple):
     rows_before: int
 
 
-def read_here(files: Sequence[File], most_bytes: float) -> list[pa.RecordBatch] | None:
+def read_here(files: Sequence[File], most_bytes: float, room: float) -> pa.Table | None:
     """The rows, with `RECORD_ID` if they have no id.
 
-    None unless the files are whole and alike, hold all columns in plain types, and fit.
+    None unless the files are whole and alike, hold all columns in plain types, and fit: in
+    `most_bytes` by their footers, which count a repeated value once, and in `room` in fact.
     """
     if any("=" in file.name for file in files):
         return None
@@ -49,8 +48,8 @@ def read_here(files: Sequence[File], most_bytes: float) -> list[pa.RecordBatch] 
             groups.append(_Group(file, footer, number, before))
             before += footer.row_group(number).num_rows
             stored += footer.row_group(number).total_byte_size
-    # Repeated values are stored once, so the rows may yet prove larger than the footers say.
-    room = most_bytes if stored <= most_bytes else -1
+    if stored > most_bytes:
+        return None
     has_id = any(name.lower() in ID_NAMES for name in schema.names)
 
     def read(group: _Group) -> list[pa.RecordBatch]:
@@ -64,15 +63,17 @@ def read_here(files: Sequence[File], most_bytes: float) -> list[pa.RecordBatch] 
             rest = reader.iter_batches(_BATCH_ROWS, [number])
             while room >= 0 and (batch := next(rest, None)) is not None:
                 batch = batch.cast(schema)
-                batches.append(batch if has_id else _numbered(batch, file.name, before))
+                if not has_id:
+                    batch = batch.append_column(RECORD_ID, numbered(file.name, before, len(batch)))
+                batches.append(batch)
                 before += len(batch)
-                size = batches[-1].nbytes
+                size = batch.nbytes
                 room -= size
         return batches
 
     with ThreadPoolExecutor(local_cores()) as pool:
         found = [batch for batches in pool.map(read, groups) for batch in batches]
-    return found if room >= 0 else None
+    return pa.Table.from_batches(found) if found and room >= 0 else None
 
 
 def _common_schema(footers: list[Any]) -> pa.Schema | None:
@@ -103,8 +104,3 @@ def _as_in_spark(kind: Any) -> pa.DataType | None:
     tests = types.is_string, types.is_large_string, types.is_signed_integer, types.is_boolean
     is_plain = kind in (pa.float32(), pa.float64(), pa.date32()) or types.is_timestamp(kind)
     return kind if is_plain or any(test(kind) for test in tests) else None
-
-
-def _numbered(batch: pa.RecordBatch, name: str, before: int) -> pa.RecordBatch:
-    numbers = pa.array(before + 1 + np.arange(len(batch))).cast(pa.string())
-    return batch.append_column(RECORD_ID, pc.binary_join_element_wise(name, numbers, ":"))

@@ -1,20 +1,19 @@
-"""Running a parser over a store's files, on the executors."""
+"""Running a parser over a store's files, on the executors or in this process."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from sparktopic.errors import InputError, input_errors_from_executors
-from sparktopic.readers.decoding import decode_lines, has_byte_newlines
+from sparktopic.readers.decoding import has_byte_newlines
 from sparktopic.readers.formats import Format
 from sparktopic.readers.lengths import LengthLimit
 from sparktopic.readers.local import LocalStore
-from sparktopic.readers.records import MalformedError
-from sparktopic.readers.schema import RECORD_ID, Batcher, Kinds, kinds_of, merge_kinds
+from sparktopic.readers.pieces import read_quickly, read_records
+from sparktopic.readers.schema import RECORD_ID, Batcher, Kinds, kinds_of, merge_kinds, runs
 from sparktopic.readers.store import Piece, Store
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def parse_store(store: Store, format: Format, encoding: str) -> "DataFrame":
     schema = batcher.schema
 
     def parse(pieces: Iterable[Piece]) -> Iterator[pa.RecordBatch]:
-        return limit.checked(batcher.batches(read_records(pieces, format, encoding)))
+        return limit.checked(_batches(pieces, format, encoding, batcher))
 
     if format.refine is None:
         return store.map_pieces(parse, schema, cut)
@@ -50,13 +49,36 @@ def parse_store(store: Store, format: Format, encoding: str) -> "DataFrame":
     return spread.mapInArrow(refine, spread.schema)
 
 
-def parse_here(store: LocalStore, format: Format, encoding: str) -> Iterator[pa.RecordBatch] | None:
-    """The batches of `parse_store`, made in this process. None if it takes several tasks."""
+def parse_here(store: LocalStore, format: Format, encoding: str, room: float) -> pa.Table | None:
+    """The rows of `parse_store`, made in this process, mostly in one pass.
+
+    None if they take several tasks, or more bytes than `room`.
+    """
     if format.refine and store.size > _REFINE_BYTES:
         return None
-    kinds = _fixed_kinds(format) or _kinds(store.pieces(), format, encoding)
-    batches = _batcher(store, kinds).batches(read_records(store.pieces(), format, encoding))
-    return _refine(format.refine, batches) if format.refine else batches
+    tables, kinds = [], _fixed_kinds(format)
+    for run in runs(read_quickly(store.pieces(), format, encoding)):
+        own = _fixed_kinds(format) or kinds_of([run])
+        kinds = merge_kinds([*kinds.items(), *own.items()])
+        tables.append(pa.Table.from_batches(Batcher(own).batches(run)))
+        if (room := room - tables[-1].nbytes) < 0:
+            return None
+    batcher = _batcher(store, kinds)
+    batches: Iterable[pa.RecordBatch]
+    if all(map(batcher.suits, tables)):
+        batches = (batch for table in tables for batch in batcher.batches(table))
+    else:  # A column's type has changed on the way.
+        tables.clear()
+        batches = _batches(store.pieces(), format, encoding, batcher)
+    batches = _refine(format.refine, batches) if format.refine else batches
+    return pa.Table.from_batches(batches, batcher.schema)
+
+
+def _batches(
+    pieces: Iterable[Piece], format: Format, encoding: str, batcher: Batcher
+) -> Iterator[pa.RecordBatch]:
+    for run in runs(read_quickly(pieces, format, encoding, batcher.suits)):
+        yield from batcher.batches(run)
 
 
 def _batcher(store: Store, kinds: Kinds) -> Batcher:
@@ -71,26 +93,11 @@ def _fixed_kinds(format: Format) -> Kinds:
     return dict.fromkeys((*format.columns, RECORD_ID), "str") if format.columns else {}
 
 
-def read_records(
-    pieces: Iterable[Piece], format: Format, encoding: str, per_piece: int | None = None
-) -> Iterator[dict[str, Any]]:
-    """The pieces' records with their default ids. A fault is reported by file and line."""
-    for name, lines_before, stream in pieces:
-        # A file's name may hold bytes that are not text.
-        name = name.encode(errors="backslashreplace").decode()
-        try:
-            for number, record in islice(format.parse(decode_lines(stream, encoding)), per_piece):
-                record[RECORD_ID] = name if format.by_file else f"{name}:{lines_before + number}"
-                yield record
-        except MalformedError as error:
-            raise error.in_file(name, lines_before) from None
-
-
 def _survey(store: Store, format: Format, encoding: str, cut: bool) -> Kinds:
     """The columns of all files. A tiny source is read whole, so that its faults show at once."""
     if isinstance(store, LocalStore) and len(store.files) <= _SURVEY_FILES:
         if store.size <= _CHECK_BYTES:
-            return kinds_of(read_records(store.pieces(), format, encoding))
+            return kinds_of(runs(read_records(store.pieces(), format, encoding)))
         if not format.columns and (format.uniform or store.size <= _SURVEY_BYTES):
             return _kinds(store.pieces(), format, encoding)
     if format.columns:
@@ -105,7 +112,9 @@ def _survey(store: Store, format: Format, encoding: str, cut: bool) -> Kinds:
 
 
 def _kinds(pieces: Iterable[Piece], format: Format, encoding: str) -> Kinds:
-    return kinds_of(read_records(pieces, format, encoding, 1 if format.uniform else None))
+    if format.uniform:
+        return kinds_of(runs(read_records(pieces, format, encoding, per_piece=1)))
+    return kinds_of(runs(read_quickly(pieces, format, encoding)))
 
 
 def _refine(

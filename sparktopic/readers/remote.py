@@ -4,7 +4,6 @@ Spark's `text` source streams a file of any size as lines. Cast to binary they a
 bytes, which tasks put together again for the same parsers as local files.
 """
 
-import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -18,8 +17,8 @@ from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from sparktopic.filesystems import escape_glob
-from sparktopic.readers.decoding import HEAD_BYTES
+from sparktopic.filesystems import escape_glob, hadoop_settings, has_hadoop
+from sparktopic.readers.decoding import HEAD_BYTES, joined
 from sparktopic.readers.failures import refusals
 from sparktopic.readers.native import file_name
 from sparktopic.readers.store import (
@@ -40,13 +39,7 @@ _HEAD_LINES = 20
 
 def default_file_system(spark: SparkSession) -> str:
     """Where Spark looks for a path that has no scheme."""
-    if not _has_jvm(spark):
-        return "file:///"
-    return str(spark._jsparkSession.sessionState().newHadoopConf().get("fs.defaultFS"))
-
-
-def _has_jvm(spark: SparkSession) -> bool:
-    return not type(spark).__module__.startswith("pyspark.sql.connect")
+    return hadoop_settings(spark).get("fs.defaultFS") if has_hadoop(spark) else "file:///"
 
 
 class RemoteStore(Store):
@@ -60,7 +53,7 @@ class RemoteStore(Store):
         self.source = source
         advice = "Check the address, and that Spark has the connector and the right to read it."
         with refusals(f"Spark cannot list {source!r}", advice):
-            uri, sizes = self._list_by_hadoop() if _has_jvm(spark) else self._list_by_scan()
+            uri, sizes = self._list_by_hadoop() if has_hadoop(spark) else self._list_by_scan()
         self.is_file = uri in sizes
         self.is_folder = not self.is_file and all(path.startswith(f"{uri}/") for path in sizes)
         self.root = uri if self.is_folder else uri.rpartition("/")[0]
@@ -78,7 +71,7 @@ class RemoteStore(Store):
         """The source as a full URI, and the size of each file, hidden ones included."""
         hadoop_path = self._spark._jvm.org.apache.hadoop.fs.Path  # type: ignore[union-attr]
         path = hadoop_path(self.source)
-        system = path.getFileSystem(self._spark._jsparkSession.sessionState().newHadoopConf())
+        system = path.getFileSystem(hadoop_settings(self._spark))
         path = system.makeQualified(path)
         matches = [system.getFileStatus(path)] if system.exists(path) else system.globStatus(path)
         if not matches:
@@ -168,25 +161,4 @@ def _pieces(batches: Iterable[pa.RecordBatch]) -> Iterator[Piece]:
         # Spark drops line ends. A plain file's size tells whether its last line had one.
         limit = None if File(name, name, size).compression else size
         chunks = (line + b"\n" for *_, line in group if line is not None)
-        yield Piece(name, before, io.BufferedReader(_Joined(chunks, limit)))
-
-
-class _Joined(io.RawIOBase):
-    """Chunks of bytes as one stream, of at most `limit` bytes."""
-
-    def __init__(self, chunks: Iterator[bytes], limit: int | None) -> None:
-        self._chunks = chunks
-        self._left = float("inf") if limit is None else limit
-        self._held = bytearray()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        while len(self._held) < len(buffer) and (chunk := next(self._chunks, b"")):
-            self._held += chunk
-        count = int(min(len(buffer), len(self._held), self._left))
-        buffer[:count] = self._held[:count]
-        del self._held[:count]
-        self._left -= count
-        return count
+        yield Piece(name, before, joined(chunks, limit), size or 0)

@@ -4,18 +4,21 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 #: A column's type: a key of `_SCALARS`, "json", or "[" and the type of a list's items.
 Kind = str
 #: The type of each column, by name as spelt in the files.
 Kinds = dict[str, Kind]
+#: Records that follow each other.
+Run = list[dict[str, Any]] | pa.Table
 
 #: The column in which readers pass on the default id.
 RECORD_ID = "sparktopic_record_id"
 
 _SCALARS = {
-    "null": pa.string(),
     "str": pa.string(),
     "bool": pa.bool_(),
     "int": pa.int64(),
@@ -25,9 +28,44 @@ _BATCH_ROWS = 10_000
 _BATCH_CHARACTERS = 8 << 20
 
 
-def kinds_of(records: Iterable[dict[str, Any]]) -> Kinds:
+def numbered(name: str, before: int, count: int) -> pa.Array:
+    """The default ids of `count` records of a file that has `before` above them."""
+    numbers = pa.array(before + 1 + np.arange(count)).cast(pa.string())
+    return pc.binary_join_element_wise(name, numbers, ":")
+
+
+def runs(items: Iterable[dict[str, Any] | pa.Table]) -> Iterator[Run]:
+    """The records in order, a few megabytes at a time."""
+    held: list[dict[str, Any]] = []
+    size = 0
+    for item in items:
+        if is_record := isinstance(item, dict):
+            held.append(item)
+            size += sum([len(each) for each in item.values() if isinstance(each, str | list)])
+        if held and (not is_record or len(held) == _BATCH_ROWS or size >= _BATCH_CHARACTERS):
+            yield held
+            held, size = [], 0
+        if not is_record and len(item):
+            yield item
+    if held:
+        yield held
+
+
+def kinds_of(runs: Iterable[Run]) -> Kinds:
     """The narrowest types that hold every value."""
-    return merge_kinds((name, _kind(value)) for each in records for name, value in each.items())
+    return merge_kinds(pair for run in runs for pair in _pairs(run))
+
+
+def _pairs(run: Run) -> Iterable[tuple[str, Kind]]:
+    if isinstance(run, pa.Table):
+        return [(field.name, _arrow_kind(field.type)) for field in run.schema]
+    return ((name, _kind(value)) for record in run for name, value in record.items())
+
+
+def _arrow_kind(kind: pa.DataType) -> Kind:
+    if pa.types.is_list(kind):
+        return "[" + _arrow_kind(kind.value_type)
+    return next((name for name, each in _SCALARS.items() if each == kind), "null")
 
 
 def merge_kinds(pairs: Iterable[tuple[str, Kind]]) -> Kinds:
@@ -90,21 +128,29 @@ class Batcher:
             (self._spellings[key][0], _arrow_type(kind)) for key, kind in self._kinds.items()
         )
 
-    def batches(self, records: Iterable[dict[str, Any]]) -> Iterator[pa.RecordBatch]:
-        """The records in order, a few megabytes at a time."""
-        held = []
-        size = 0
-        for record in records:
-            held.append(record)
-            size += sum([len(each) for each in record.values() if isinstance(each, str | list)])
-            if len(held) == _BATCH_ROWS or size >= _BATCH_CHARACTERS:
-                yield self._batch(held)
-                held, size = [], 0
-        if held:
-            yield self._batch(held)
+    def suits(self, table: pa.Table) -> bool:
+        """Whether `batches` can give the table's values their columns' types."""
+        return all(
+            values.null_count == len(values)
+            or (values.type, _arrow_type(self._kinds[name.lower()])) == (pa.int64(), pa.float64())
+            or values.type == _arrow_type(self._kinds[name.lower()])
+            for name, values in zip(table.column_names, table.columns, strict=True)
+        )
 
-    def _batch(self, records: list[dict[str, Any]]) -> pa.RecordBatch:
-        return pa.record_batch([self._array(records, key) for key in self._kinds], self.schema)
+    def batches(self, run: Run) -> list[pa.RecordBatch]:
+        """The same records, in the schema."""
+        if not isinstance(run, pa.Table):
+            return [pa.record_batch([self._array(run, key) for key in self._kinds], self.schema)]
+        filled = {
+            name.lower(): values
+            for name, values in zip(run.column_names, run.columns, strict=True)
+            if values.null_count < len(run)
+        }
+        columns = [
+            filled[key].cast(kind, safe=False) if key in filled else pa.nulls(len(run), kind)
+            for key, kind in zip(self._kinds, self.schema.types, strict=True)
+        ]
+        return pa.table(columns, schema=self.schema).to_batches()
 
     def _array(self, records: list[dict[str, Any]], key: str) -> pa.Array:
         first, *others = self._spellings[key]

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import PurePosixPath
+from posixpath import splitext
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
@@ -38,13 +38,13 @@ class File(NamedTuple):
     @property
     def compression(self) -> str:
         """The suffix that names the file's compression, or nothing."""
-        suffix = PurePosixPath(self.name).suffix.lower()
+        suffix = splitext(self.name)[1].lower()
         return suffix if suffix in DECOMPRESSORS else ""
 
     @property
     def suffix(self) -> str:
         """The suffix that names the file's content."""
-        return PurePosixPath(self.name.lower().removesuffix(self.compression)).suffix
+        return splitext(self.name.lower().removesuffix(self.compression))[1]
 
 
 class Piece(NamedTuple):
@@ -53,6 +53,8 @@ class Piece(NamedTuple):
     name: str
     lines_before: int
     stream: IO[bytes]
+    #: Of the whole file, as it is stored.
+    size: int = 0
 
 
 Task = Callable[[Iterable[Piece]], Iterator[pa.RecordBatch]]

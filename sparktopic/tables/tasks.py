@@ -5,7 +5,7 @@ Hadoop binaries: from the tasks if they run on this machine, else from the drive
 at most two compressed partitions at a time.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -21,7 +21,7 @@ from sparktopic.partitions import LocalPartitions
 from sparktopic.readers.columns import column
 from sparktopic.tables.files import PartWriter, plain_schema
 
-Batches = Iterable[pa.RecordBatch]
+Batches = Iterator[pa.RecordBatch]
 
 _SPELT_BY_ARROW = (
     *(T.NumericType, T.BooleanType, T.StringType, T.CharType, T.VarcharType, T.BinaryType),

@@ -3,7 +3,7 @@ import pytest
 from sparktopic.readers.detection import detect_format
 from sparktopic.readers.formats import FORMATS
 from sparktopic.readers.local import LocalStore
-from sparktopic.readers.parsing import read_records
+from sparktopic.readers.pieces import read_records
 from sparktopic.readers.schema import RECORD_ID
 
 

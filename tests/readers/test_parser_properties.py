@@ -11,7 +11,7 @@ from hypothesis import strategies as some
 from sparktopic.errors import InputError
 from sparktopic.readers.formats import FORMATS
 from sparktopic.readers.local import LocalStore, _pieces, _Span
-from sparktopic.readers.parsing import read_records
+from sparktopic.readers.pieces import read_records
 from sparktopic.readers.ratings import read_lexicon
 from sparktopic.readers.schema import RECORD_ID
 from sparktopic.readers.store import Piece

@@ -2,11 +2,11 @@ import pyarrow as pa
 import pytest
 
 from sparktopic.errors import InputError
-from sparktopic.readers.schema import Batcher, kinds_of
+from sparktopic.readers.schema import Batcher, kinds_of, runs
 
 
 def table(rows):
-    batcher = Batcher(kinds_of(rows))
+    batcher = Batcher(kinds_of([rows]))
     return pa.Table.from_batches(batcher.batches(rows), batcher.schema)
 
 
@@ -67,6 +67,6 @@ def test_keys_are_united_over_records_whatever_their_case(parse):
 
 def test_batches_stay_small_and_lose_nothing():
     rows = [{"text": "x" * 2**20}] * 20
-    sizes = [len(batch) for batch in Batcher(kinds_of(rows)).batches(rows)]
+    sizes = [len(run) for run in runs(rows)]
     assert sum(sizes) == 20
     assert max(sizes) < 10
