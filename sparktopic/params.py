@@ -93,9 +93,15 @@ class Stage(Params, MLReadable, MLWritable):  # type: ignore[type-arg]
     def read(cls) -> MLReader[Any]:
         return _Reader(cls)
 
-    def save(self, path: PathLike, overwrite: bool = False) -> None:
-        """Write a folder at `path`. An old one is replaced only once the new one is whole."""
+    def save(
+        self, path: PathLike, overwrite: bool = False, text_columns: list[str] | None = None
+    ) -> None:
+        """Write a folder at `path`. An old one is replaced only once the new one is whole.
+
+        Commands read the `text_columns` of a corpus whose names do not tell which is the text.
+        """
         meta, arrays = self._to_saved()
+        meta = meta | {storage.TEXT_COLUMNS: text_columns} if text_columns else meta
         params = {param.name: value for param, value in self._paramMap.items()}
         spark_metadata = {
             "class": f"sparktopic.{type(self).__name__}",

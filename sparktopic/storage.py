@@ -11,6 +11,7 @@ metadata/part-00000    what `pyspark.ml` reads to load a stage of a Pipeline
 import json
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -24,6 +25,8 @@ from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike, Place
 
 FORMAT = 1
+#: The key of `text_columns` in meta.json.
+TEXT_COLUMNS = "text_columns"
 
 _MANIFEST = "manifest.json"
 _META = "meta.json"
@@ -85,6 +88,15 @@ def saved_kind(path: PathLike) -> str | None:
     """The `kind` that was saved at `path`, if any."""
     with filesystems.explained(f"read {path}"):
         return (_manifest(replacement.holders(filesystems.locate(path))) or {}).get("kind")
+
+
+def text_columns(path: PathLike) -> list[str]:
+    """The columns that a command was told to fit the model at `path` on, if it is one."""
+    with suppress(OSError, ValueError):  # Loading the model explains what is wrong with it.
+        file = _find(replacement.holders(filesystems.locate(path)), _META)
+        meta = file and _read(file)
+        return meta.get(TEXT_COLUMNS, []) if isinstance(meta, dict) else []
+    return []
 
 
 def load(path: PathLike, kind: str, mapped: bool = False) -> tuple[dict[str, Any], dict[str, Any]]:

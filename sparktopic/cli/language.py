@@ -97,7 +97,7 @@ def fit(
     storage.check_writable(out, overwrite)
     made = estimator.fit(corpus)
     progress.report("Saving")
-    made.save(out, overwrite)
+    made.save(out, overwrite, source.text_column)
     name, documents, words = made.fitted.name, made.fitted.documents, len(made.vocabulary)
     data = {"model": name, "documents": documents, "vocabulary": words, "out": out}
     sizes = f"{documents:,} documents, with a vocabulary of {words:,} words"
@@ -130,7 +130,7 @@ def score(
     def model() -> Any:
         return prefixed(FittedLanguageModel(_load(path)), prefix, [field.name for field in SCORES])
 
-    return write_transformed(model, source, cluster, out, overwrite)
+    return write_transformed(model, path, source, cluster, out, overwrite)
 
 
 def next_words(

@@ -69,7 +69,7 @@ def evaluate(
             "--language and --stem are for a file of words: a model reads text as it did when it "
             "was fitted. Leave them out."
         )
-    documents = source.load(cluster, path)
+    documents = source.load(cluster, model=path)
     model = load_for_text(path)
     scores = model.evaluate(documents, cluster.seed, cluster.partitions, **common)
     return _result(scores, model.topics(_WORDS_SHOWN)["words"].tolist())

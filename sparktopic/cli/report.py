@@ -43,7 +43,7 @@ def report(
     from sparktopic.reporting import page
 
     words = [word for entry in senses or () for word in read_words(entry)]
-    corpus = source.load(cluster, path, out, spaces)
+    corpus = source.load(cluster, out, spaces, model=path)
     page.check_page(out, overwrite)
     made = page.report(
         load_topics(path),

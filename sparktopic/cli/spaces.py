@@ -44,13 +44,13 @@ def embed(
     params = text.params(cluster) | options.params(cluster.settings is not None)
     estimator = TopicWord2Vec(**params, seed=cluster.seed, checkpoint=checkpoint)
     estimator.check()
-    paths = out, checkpoint, options.model, estimator.getOrDefault("initialVectors")
-    documents = source.load(cluster, *paths, local_limit=text.local_limit)
+    paths = out, checkpoint, estimator.getOrDefault("initialVectors")
+    documents = source.load(cluster, *paths, model=options.model, local_limit=text.local_limit)
     estimator.setTopicModel(options.model)
     storage.check_writable(out, overwrite)
     model = estimator.fit(documents)
     progress.report("Saving")
-    model.save(out, overwrite)
+    model.save(out, overwrite, source.text_column)
 
     spaces = model.fitted
     words, dimensions = spaces.vectors.shape

@@ -33,6 +33,7 @@ def edit(
     overwrite: Overwrite = False,
 ) -> Result:
     """Rename and merge topics. Ids are those of MODEL. A local model needs no Java."""
+    from sparktopic import storage
     from sparktopic.topics import editing
     from sparktopic.topics.model import TopicModel
 
@@ -50,7 +51,7 @@ def edit(
             raise InputError(f"--rename {entry!r} names no topic. Write it as ID=NAME.")
         names[ids[editing.id_of(model.fitted, topic)]] = name
     model = model.merge(groups).rename(names)
-    model.save(out, overwrite)
+    model.save(out, overwrite, storage.text_columns(path))
 
     described = model.fitted.describe()
     moves = ", ".join(f"{old} is now {new}" for old, new in enumerate(ids) if old != new)
@@ -86,7 +87,7 @@ def update(
     """Continue from a model on new documents. Topics keep their ids, and new words join."""
     from sparktopic import storage
 
-    documents = source.load(cluster, path, out, local_limit=options.local_limit)
+    documents = source.load(cluster, out, model=path, local_limit=options.local_limit)
     model = load_for_text(path)
     storage.check_writable(out, overwrite)
     given = {
@@ -101,7 +102,7 @@ def update(
     }
     params = {name: value for name, value in given.items() if value is not None}
     updated = model.update(documents, **params)
-    result = saved(updated, out, overwrite)
+    result = saved(updated, out, overwrite, source.text_column or storage.text_columns(path))
     new_words = updated.vocabulary[model.vocabSize() :]
     listed = f" ({', '.join(new_words[:10])})" if new_words else ""
     return Result(

@@ -45,13 +45,13 @@ def fit(
     estimator = options.estimator(text, mining, cluster).setParams(checkpoint=checkpoint)
     documents = source.load(cluster, out, checkpoint, local_limit=text.local_limit)
     storage.check_writable(out, overwrite)
-    return saved(estimator.fit(documents), out, overwrite)
+    return saved(estimator.fit(documents), out, overwrite, source.text_column)
 
 
-def saved(model: Any, out: str, overwrite: bool) -> Result:
+def saved(model: Any, out: str, overwrite: bool, text_columns: list[str] | None) -> Result:
     """Save a model that has just been trained, and describe it."""
     progress.report("Saving")
-    model.save(out, overwrite)
+    model.save(out, overwrite, text_columns)
 
     fitted, summary = model.fitted, model.summary
     described = fitted.describe()
@@ -98,7 +98,7 @@ def transform(
     def model() -> Any:
         return prefixed(load_for_text(path), prefix, [field.name for field in ASSIGNMENT])
 
-    return write_transformed(model, source, cluster, out, overwrite)
+    return write_transformed(model, path, source, cluster, out, overwrite)
 
 
 def load_topics(path: str) -> "FittedTopics":

@@ -25,18 +25,19 @@ def check_out(cluster: SparkOptions, out: str, overwrite: bool, *paths: str) -> 
 
 def write_transformed(
     make_stage: Callable[[], Any],
+    model: str,
     source: CorpusOptions,
     cluster: SparkOptions,
     out: str,
     overwrite: bool,
 ) -> Result:
-    """Write the corpus with the columns of a stage, made once Spark can reach its files."""
+    """Write the corpus with the columns of a stage, made once `model` is within reach."""
     from sparktopic.readers import restore_columns
     from sparktopic.tables import write_table
 
-    check_out(cluster, out, overwrite, source.corpus)
+    check_out(cluster, out, overwrite, model, source.corpus)
     stage = make_stage()
-    documents = source.load(cluster, out)
+    documents = source.load(cluster, out, model=model)
     if cluster.partitions and hasattr(type(documents), "repartition"):
         documents = documents.repartition(cluster.partitions)
     progress.report("Applying the model")

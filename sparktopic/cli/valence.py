@@ -119,7 +119,7 @@ def valence(
     def stage() -> Any:
         return prefixed(Valence(scorer(), explain=explain), prefix, ["valence", "valenceWords"])
 
-    written = write_transformed(stage, source, cluster, out, overwrite)
+    written = write_transformed(stage, options.spaces, source, cluster, out, overwrite)
     data = written.data | {"lexicon": scorer().table.summary}
     return Result(data, [_about_lexicon(scorer()), *written.parts])
 

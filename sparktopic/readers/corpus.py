@@ -10,6 +10,7 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from sparktopic.errors import InputError
+from sparktopic.filesystems import default_file_system, is_uri
 from sparktopic.readers.columns import input_types, laid_out, role_columns
 from sparktopic.readers.decoding import checked_encoding
 from sparktopic.readers.detection import choose_format
@@ -18,12 +19,11 @@ from sparktopic.readers.formats import FORMATS
 from sparktopic.readers.local import LocalStore
 from sparktopic.readers.native import read_catalog_table, read_with_spark
 from sparktopic.readers.parsing import parse_store
-from sparktopic.readers.remote import RemoteStore, default_file_system
+from sparktopic.readers.remote import RemoteStore
 from sparktopic.readers.roles import Roles, list_columns
 from sparktopic.readers.schema import RECORD_ID
 from sparktopic.readers.store import Store
 
-_URI = re.compile(r"[A-Za-z][\w+.-]+:/")
 _SAMPLE_STEPS = 2**53
 
 
@@ -38,6 +38,7 @@ def read_corpus(
     where: str | None = None,
     sample: float | None = None,
     seed: int = 0,
+    fitted_on: Sequence[str] = (),
 ) -> DataFrame:
     """Read documents as a DataFrame of `id`, `text` and the source's other columns.
 
@@ -51,6 +52,7 @@ def read_corpus(
     encoding : of text files; UTF-8 by default.
     where : a Spark SQL condition on the source's columns.
     sample : the fraction of documents to keep, chosen by a hash of their text and `seed`.
+    fitted_on : the text columns to take if none is given and the names do not tell.
 
     A source column named `id` or `text` that is not chosen for that role becomes `original_id`
     or `original_text`. `restore_columns` gives it its name back.
@@ -62,7 +64,7 @@ def read_corpus(
     table = _read(spark, os.fspath(source), format, encoding)
     types = input_types(table)
     texts = [text_column] if isinstance(text_column, str) else list(text_column or ())
-    roles = Roles(types, texts, id_column)
+    roles = Roles(types, texts, id_column, fitted_on)
     if where:
         taken = set(map(str.lower, types))
         made = {name: values for name, values in role_columns(roles).items() if name not in taken}
@@ -104,6 +106,6 @@ def _open_store(spark: SparkSession, source: str) -> Store:
         path = re.sub(r"^file:(//[^/]*)?", "", source)
         decoded = url2pathname(urlsplit(source).path)
         return LocalStore(spark, decoded if os.path.lexists(decoded) else path)
-    if _URI.match(source) or not default_file_system(spark).startswith("file:"):
+    if is_uri(source) or not default_file_system(spark).startswith("file:"):
         return RemoteStore(spark, source)
     return LocalStore(spark, source)

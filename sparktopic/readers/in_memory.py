@@ -28,6 +28,7 @@ def read_in_memory(
     id_column: str | None = None,
     format: str | None = None,
     encoding: str | None = None,
+    fitted_on: Sequence[str] = (),
 ) -> pd.DataFrame | None:
     """As `read_corpus`, for a local path. None if it is over `most_bytes`, or needs Spark."""
     store, encoding = LocalStore(None, source), checked_encoding(encoding)
@@ -42,7 +43,7 @@ def read_in_memory(
     if table is None:
         return None
     types = {field.name: _spelt(field.type) for field in table.schema if field.name != RECORD_ID}
-    layout = Roles(types, text_column or (), id_column).layout()
+    layout = Roles(types, text_column or (), id_column, fitted_on).layout()
     columns = {name: _joined([table[each] for each in parts]) for name, parts, _ in layout}
     frame = pa.table(columns).to_pandas(types_mapper=pd.ArrowDtype)
     frame.attrs[INPUT_NAME] = {name: own for name, _, own in layout if own != name}

@@ -37,11 +37,6 @@ from sparktopic.readers.store import (
 _HEAD_LINES = 20
 
 
-def default_file_system(spark: SparkSession) -> str:
-    """Where Spark looks for a path that has no scheme."""
-    return hadoop_settings(spark).get("fs.defaultFS") if has_hadoop(spark) else "file:///"
-
-
 class RemoteStore(Store):
     """A URI of a file, a folder or a pattern."""
 

@@ -1,9 +1,10 @@
 """Choosing the id and the text among a table's columns, without losing any of them."""
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sparktopic.errors import InputError
+from sparktopic.errors import InputError, InputWarning
 from sparktopic.readers.names import ID_NAMES, TEXT_NAMES
 from sparktopic.readers.records import distinct_names
 from sparktopic.readers.schema import RECORD_ID
@@ -25,18 +26,25 @@ def list_columns(names: Collection[str]) -> str:
 class Roles:
     """Which of a table's columns make the `id` and the `text`.
 
-    `types` has the source's columns, each with its type as Spark SQL spells it.
+    `types` has the source's columns, each with its type as Spark SQL spells it. `fitted_on`
+    has the text columns that a model was fitted on, for where the names leave the choice open.
     """
 
     def __init__(
-        self, types: Mapping[str, str], texts: Sequence[str], id_column: str | None
+        self,
+        types: Mapping[str, str],
+        texts: Sequence[str],
+        id_column: str | None,
+        fitted_on: Sequence[str] = (),
     ) -> None:
         self._types = types
         by_name = {name.lower(): name for name in types}
         self.id = next((by_name[name] for name in ID_NAMES if name in by_name), RECORD_ID)
         if id_column is not None:
             self.id = self._find(id_column, "--id-column")
-        self.texts = [self._find(name, "--text-column") for name in texts] or [self._guess_text()]
+        earlier = [by_name.get(name.strip().lower(), "") for name in fitted_on]
+        self.texts = [self._find(name, "--text-column") for name in texts]
+        self.texts = self.texts or self._guess_texts(earlier if all(earlier) else [])
         for name in self.texts:
             self._check_type(name)
 
@@ -67,7 +75,7 @@ class Roles:
             )
         return matches[0]
 
-    def _guess_text(self) -> str:
+    def _guess_texts(self, earlier: list[str]) -> list[str]:
         names = [name for name in self._types if name != self.id]
         texts = [name for name in names if self._types[name] in _TEXT_TYPES]
         for candidates in (
@@ -77,7 +85,16 @@ class Roles:
             texts if all(map(str.isidentifier, texts)) else [],
         ):
             if len(candidates) == 1:
-                return candidates[0]
+                if earlier and earlier != candidates:
+                    warnings.warn(
+                        f"The text is taken from the column {candidates[0]!r}, and the model was "
+                        f"fitted on {' and '.join(map(repr, earlier))}. Choose with --text-column.",
+                        InputWarning,
+                        stacklevel=2,
+                    )
+                return candidates
+        if earlier:
+            return earlier
         raise InputError(
             f"It is not clear which column holds the text. {list_columns(self._types)} "
             "Name it with --text-column. If those are values, not names, add "

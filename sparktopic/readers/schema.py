@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ Kind = str
 #: The type of each column, by name as spelt in the files.
 Kinds = dict[str, Kind]
 #: Records that follow each other.
-Run = list[dict[str, Any]] | pa.Table
+Run: TypeAlias = list[dict[str, Any]] | pa.Table
 
 #: The column in which readers pass on the default id.
 RECORD_ID = "sparktopic_record_id"

@@ -71,5 +71,5 @@ def test_an_unknown_scheme_is_explained(spark):
 def test_a_session_without_a_jvm_lists_by_scanning(spark, write, mount, monkeypatch):
     write("in/sub/a b.txt", "words")
     expected = RemoteStore(spark, f"{mount}/in").files
-    monkeypatch.setattr("sparktopic.readers.remote._has_jvm", lambda spark: False)
+    monkeypatch.setattr("sparktopic.readers.remote.has_hadoop", lambda spark: False)
     assert RemoteStore(spark, f"{mount}/in").files == expected
