@@ -15,7 +15,7 @@ from pyspark.sql.types import StringType
 from sparktopic.cluster import SparkPartitions
 from sparktopic.documents import VECTOR, as_documents
 from sparktopic.errors import InputError
-from sparktopic.partitions import LocalPartitions, Partitions, local_cores
+from sparktopic.partitions import LocalPartitions, Partitions, in_threads, local_cores
 from sparktopic.readers.columns import column
 from sparktopic.text.encoder import pieces
 
@@ -104,13 +104,11 @@ def add_columns(
         taken.append(output.lower())
 
     def apply(values: pa.Array) -> pa.Array:
-        results = [pa.array([], fields), *map(function, pieces([values]))]
-        return pa.concat_arrays(results)
+        return pa.concat_arrays([pa.array([], fields), *map(function, pieces([values]))])
 
     if isinstance(frame, pd.DataFrame):
-        table = pa.Table.from_arrays(
-            apply(_from_pandas(frame, name)).flatten(), schema=pa.schema(fields)
-        )
+        results = in_threads(function, pieces([_from_pandas(frame, name)], local_cores()))
+        table = pa.table(pa.chunked_array(results, fields).flatten(), schema=pa.schema(fields))
         made = table.to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
         frame = frame.assign(**{output: made[field].array for field, output in outputs.items()})
         if metadata:

@@ -96,14 +96,19 @@ def local_cores() -> int:
     return os.cpu_count() or 1
 
 
+def in_threads(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """`work` on each item, on all cores, in order."""
+    listed = list(items)
+    if len(listed) < 2:
+        return list(map(work, listed))
+    with ThreadPoolExecutor(min(len(listed), local_cores())) as pool:
+        return list(pool.map(work, listed))
+
+
 def over_rows(work: Callable[[slice], U], array: np.ndarray) -> list[U]:
     """`work` on runs of the array's rows, in threads. The runs depend on its shape alone."""
     step = max(1, _CELLS_PER_RUN * len(array) // max(array.size, 1))
-    runs = [slice(start, start + step) for start in range(0, len(array), step)]
-    if len(runs) < 2:
-        return list(map(work, runs))
-    with ThreadPoolExecutor(local_cores()) as pool:
-        return list(pool.map(work, runs))
+    return in_threads(work, (slice(start, start + step) for start in range(0, len(array), step)))
 
 
 class LocalPartitions(Partitions[T]):

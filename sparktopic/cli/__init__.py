@@ -1,5 +1,7 @@
 """The command line: arguments in, tables out. Commands import what they need when they run."""
 
+import atexit
+import gc
 from collections.abc import Sequence
 from functools import partial
 
@@ -21,6 +23,8 @@ from sparktopic.cli import (
     word_sets,
 )
 from sparktopic.cli.command import as_command
+
+_OBJECTS_PER_COLLECTION = 200_000
 
 _group = partial(
     typer.Typer, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -62,4 +66,7 @@ evaluate.command("valence")(as_command(valence.evaluate))
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command, by default the one in `sys.argv`, and exit."""
+    # Imports make a million objects that live to the end, which the collector would walk often.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     app(arguments, prog_name="sparktopic")

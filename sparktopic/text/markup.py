@@ -25,7 +25,7 @@ _NOT_LANGUAGE = "|".join(
 # Uuencoded lines and base64. In one pattern with the others, the counted repeats would multiply
 # the states of RE2's automaton and slow it eightfold.
 _ENCODED = r"(?m:^M[ -`]{60}\r?$)|[A-Za-z0-9+/]{60,}"
-_BLOCK_END = r"(?i)</(?:p|div|li|tr|h[1-6]|title|blockquote)>"
+_BLOCK_END = r"</(?i:p|div|li|tr|h[1-6]|title|blockquote)>"
 _ENTITY = r"&(?:#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z][A-Za-z0-9]+);"
 
 

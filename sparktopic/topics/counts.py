@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from sparktopic.documents import DENSE, SPARSE, VECTOR
 from sparktopic.errors import InputError
 from sparktopic.hashing import hash_rows
+from sparktopic.jit import kernel
 from sparktopic.mining.matching import Matcher
 from sparktopic.text.blocks import Block, even_runs, offsets_of
 from sparktopic.text.strings import integers
@@ -89,13 +91,8 @@ def count_features(
     block: Block, n_words: int, matcher: Matcher | None = None, once_per_document: bool = True
 ) -> Counts:
     """How often each document holds each word, and each of the matcher's sets."""
-    starts = np.arange(block.n_documents + 1, dtype=np.int64) << 32
-    entries = np.repeat(starts[:-1], np.diff(block.token_offsets)) | block.tokens
-    entries.sort()
-    firsts = np.flatnonzero(np.diff(entries, prepend=-1))
-    entries = entries[firsts]
-    values = np.diff(firsts, append=len(block.tokens))
-    words = Counts.of_rows(np.searchsorted(entries, starts), entries & 0xFFFFFFFF, values)
+    size = int(block.tokens.max(initial=0)) + 1
+    words = Counts.of_rows(*_count_words(block.tokens, block.token_offsets, size))
     if matcher is None:
         return words
     indptr, set_ids, set_values = matcher.count(block, once_per_document)
@@ -105,6 +102,38 @@ def count_features(
     ids[is_word], values[is_word] = words.ids, words.values
     ids[~is_word], values[~is_word] = set_ids + n_words, set_values
     return Counts(words.indptr + indptr, ids, values, words.keys)
+
+
+@kernel
+def _count_words(
+    tokens: np.ndarray, offsets: np.ndarray, n_words: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The CSR arrays of the documents `tokens[offsets[i]:offsets[i + 1]]`.
+
+    A bit for each word that was seen, and one for each 64 of those, list them with no sorting.
+    """
+    indptr = np.zeros(len(offsets), np.int64)
+    ids, values = np.empty(len(tokens), np.int32), np.empty(len(tokens), np.int32)
+    counts = np.zeros(n_words, np.int32)
+    words, groups = np.zeros(n_words // 64 + 1, np.int64), np.zeros(n_words // 4096 + 1, np.int64)
+    size = 0
+    for document in range(len(offsets) - 1):
+        for position in range(offsets[document], offsets[document + 1]):
+            word = np.int64(tokens[position])
+            counts[word] += 1
+            words[word >> 6] |= 1 << (word & 63)
+            groups[word >> 12] |= 1 << (word >> 6 & 63)
+        for high in range(len(groups)):
+            while groups[high]:
+                group = high << 6 | trailing_zeros(groups[high])
+                groups[high] &= groups[high] - 1
+                while words[group]:
+                    word = group << 6 | trailing_zeros(words[group])
+                    words[group] &= words[group] - 1
+                    ids[size], values[size], counts[word] = word, counts[word], 0
+                    size += 1
+        indptr[document + 1] = size
+    return indptr, ids[:size], values[:size]
 
 
 def count_vectors(column: pa.Array) -> tuple[Counts, set[int]]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparktopic.jit import kernel
+from sparktopic.topics.approximations import log
 from sparktopic.topics.counts import Counts
 from sparktopic.topics.rows import (
     add_rounded,
@@ -213,7 +214,8 @@ def _expect(
         # A short document has too few other words to spare more than the one occurrence.
         spared = np.float32(min(leave_out, 1 + total(counts) / 20))
         for entry in range(used):
-            likelihood += np.float64(mass[entry]) * np.log(own[entry])
+            likelihood += np.float64(mass[entry]) * log(own[entry])
+        for entry in range(used):
             own[entry] = spared * mass[entry] / max(values[start + entry], np.float32(1))
         likelihoods[index] = likelihood
 

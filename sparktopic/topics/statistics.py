@@ -9,8 +9,9 @@ import numpy as np
 
 from sparktopic.jit import kernel
 from sparktopic.partitions import Partitions
+from sparktopic.topics.approximations import digamma, positive_mean
 from sparktopic.topics.counts import Counts
-from sparktopic.topics.estep import UNIT, Inference, Parameters, expect
+from sparktopic.topics.estep import SMALLEST_PRIOR, UNIT, Inference, Parameters, expect
 from sparktopic.topics.rows import aligned_rows
 
 # Documents whose θ is held at a time.
@@ -107,7 +108,8 @@ class Statistics:
         """Run the E-step on the documents `rows`. `theta` is as for `estep.expect`."""
         likelihoods = expect(counts, rows, parameters, inference, theta, self.expected)
         self.add_likelihoods(likelihoods)
-        alpha = parameters.alpha_row()[0, : len(parameters.alpha)]
+        # Whole rows suit SIMD. In the padding counts are zero, and so add nothing.
+        alpha = np.maximum(parameters.alpha_row()[0], np.float32(SMALLEST_PRIOR))
         _add_document_sums(theta, alpha, self.array[-2], self.array[-1])
 
     def add_likelihoods(self, likelihoods: np.ndarray) -> None:
@@ -176,12 +178,6 @@ def _on_grid(values: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _digamma(x: float) -> float:
-    """ψ(x) for x > 0, to four decimals."""
-    return np.log(x + 1.5 + 1 / (24 * (x + 1.5))) - 1 / x - 1 / (x + 1)
-
-
-@kernel
 def _add_document_sums(
     topic_counts: np.ndarray,
     alpha: np.ndarray,
@@ -193,25 +189,19 @@ def _add_document_sums(
     Minka's update needs ψ(n + α) - ψ(α) for a whole count n, of which we have the mean. Taking n
     as Poisson, it is zero or else near its mean given that it is not (Teh et al. 2008).
     """
-    psi_alpha = np.empty(len(alpha))
-    alpha_sum = 0.0
+    psi_alpha = np.empty(len(alpha), np.float32)
+    alpha_sum = np.float32(0)
     for topic in range(len(alpha)):
-        psi_alpha[topic] = _digamma(np.float64(alpha[topic]))
+        psi_alpha[topic] = digamma(alpha[topic])
         alpha_sum += alpha[topic]
     for row in range(len(topic_counts)):
         length = 0.0
         for topic in range(len(alpha)):
-            length += topic_counts[row, topic]
-        if length == 0:
-            continue
-        for topic in range(len(alpha)):
-            count = np.float64(topic_counts[row, topic])
-            if count < 0.1:
-                gain = count * (1 - count / 2) / alpha[topic]
-            else:
-                present = 1 - np.exp(-count)
-                gain = present * (_digamma(count / present + alpha[topic]) - psi_alpha[topic])
-            alpha_numerators[topic] += np.rint(gain * UNIT)
+            count = topic_counts[row, topic]
+            mean = positive_mean(count)
+            gain = count / mean * (digamma(mean + alpha[topic]) - psi_alpha[topic])
+            alpha_numerators[topic] += np.rint(gain * np.float32(UNIT))
+            length += count
         scalars[_MASS] += np.rint(length * UNIT)
-        gain = _digamma(length + alpha_sum) - _digamma(alpha_sum)
-        scalars[_ALPHA_DENOMINATOR] += np.rint(gain * UNIT)
+        gain = digamma(np.float32(length) + alpha_sum) - digamma(alpha_sum)
+        scalars[_ALPHA_DENOMINATOR] += np.rint(gain * UNIT) if length else 0

@@ -1,4 +1,6 @@
 import pickle
+from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -7,6 +9,9 @@ from scipy.stats import poisson
 from topic_oracles import dense, normalised, plain_e_step, plain_theta, sparse
 
 from sparktopic.partitions import LocalPartitions
+from sparktopic.text.blocks import Block
+from sparktopic.topics import approximations
+from sparktopic.topics.counts import count_features
 from sparktopic.topics.estep import UNIT, Inference, Parameters, mixtures, padded
 from sparktopic.topics.merging import merge_plan
 from sparktopic.topics.mstep import topics_of
@@ -68,6 +73,29 @@ def test_alpha_factors_are_minkas_update_for_poisson_counts():
     lengths = digamma(counts.sum(axis=1) + alpha.sum()) - digamma(alpha.sum())
     found = run(matrix, parameters, inference).alpha_factors()[:5]
     np.testing.assert_allclose(found, gains / lengths.sum(), rtol=0.03)
+
+
+def test_approximations_are_as_close_as_they_say():
+    points = np.geomspace(1e-30, 1e9, 500, dtype=np.float32)
+    exact = points.astype(np.float64)
+    for function, expected, close in (
+        (approximations.log, np.log(exact), {"rtol": 1e-6, "atol": 1e-7}),
+        (approximations.digamma, digamma(exact), {"rtol": 1e-6, "atol": 2e-3}),
+        (approximations.positive_mean, exact / -np.expm1(-exact), {"rtol": 5e-3}),
+    ):
+        np.testing.assert_allclose(list(map(function, points)), expected, **close)
+
+
+@pytest.mark.parametrize("n_words", [1, 64, 65, 4097, 300_000])
+def test_words_are_counted_as_a_counter_does(n_words):
+    rng = np.random.default_rng(n_words)
+    documents = [[*rng.integers(n_words, size=size), n_words - 1] for size in (0, 3, 700, 64)]
+    offsets = np.cumsum([0, *map(len, documents)])
+    block = Block(np.concatenate(documents).astype(np.int32), offsets, np.array([0, 1, 1, 2, 3, 4]))
+    counts = count_features(block, n_words)
+    pairs = list(zip(counts.ids.tolist(), counts.values.tolist(), strict=True))
+    expected = [sorted(Counter(each).items()) for each in (documents[0], [], *documents[1:])]
+    assert [pairs[start:end] for start, end in pairwise(counts.indptr)] == expected
 
 
 def test_batches_add_up_to_the_whole_in_any_order_bit_for_bit():
