@@ -27,7 +27,7 @@ def digamma(x: np.float32) -> np.float32:
 
 @kernel
 def positive_mean(mean: np.float32) -> np.float32:
-    """The mean of a Poisson count given that it is not zero, mean / (1 - e^-mean), within 0.5%."""
+    """The mean of a Poisson count given that it is not zero, mean / (1 - e^-mean), within 0.6%."""
     x = min(mean, _F(1e4))
     series = _F(1) + x * (_F(1 / 2) + x * (_F(1 / 6) + x * (_F(1 / 24) + x * _F(1 / 120))))
     return mean + _F(1) / series

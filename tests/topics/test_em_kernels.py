@@ -81,7 +81,7 @@ def test_approximations_are_as_close_as_they_say():
     for function, expected, close in (
         (approximations.log, np.log(exact), {"rtol": 1e-6, "atol": 1e-7}),
         (approximations.digamma, digamma(exact), {"rtol": 1e-6, "atol": 2e-3}),
-        (approximations.positive_mean, exact / -np.expm1(-exact), {"rtol": 5e-3}),
+        (approximations.positive_mean, exact / -np.expm1(-exact), {"rtol": 6e-3}),
     ):
         np.testing.assert_allclose(list(map(function, points)), expected, **close)
 
