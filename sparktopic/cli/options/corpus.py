@@ -7,12 +7,15 @@ from typing import Annotated, Any
 import typer
 
 from sparktopic import progress
-from sparktopic.cli.options.spark import SparkOptions
+from sparktopic.cli.options.spark import SparkOptions, only_spark_reaches
 
 _input = partial(typer.Option, rich_help_panel="Input", show_default=False)
 
 # A corpus is read into this process up to this many bytes, and this share of the memory.
 _IN_MEMORY_BYTES, _IN_MEMORY_SHARE = 1 << 30, 1 / 16
+# Under a local master, it is up to this many bytes. Spark would move such a corpus to the driver
+# anyway, after first jobs that take longer than the whole command does without them.
+_SMALL_BYTES = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -48,13 +51,13 @@ class CorpusOptions:
 
         paths = *paths, model
         needs_spark = (
-            cluster.is_wanted(self.corpus, *paths)
+            only_spark_reaches(self.corpus, *paths)
             or local_limit == 0
             or self.where
             or self.sample is not None
             or self.corpus.startswith("file:")
         )
-        spark = cluster.start() if needs_spark else None
+        spark = cluster.start() if needs_spark or cluster.is_wanted() else None
         options: dict[str, Any] = {
             "text_column": self.text_column,
             "id_column": self.id_column,
@@ -63,11 +66,13 @@ class CorpusOptions:
             "fitted_on": storage.text_columns(model) if model else (),
         }
         progress.report("Reading")
-        if spark is None:
+        if spark is None or (not needs_spark and local_limit is None and cluster.is_plain_local()):
             from sparktopic.memory import total_memory
             from sparktopic.readers.in_memory import read_in_memory
 
-            most_bytes = min(_IN_MEMORY_BYTES, _IN_MEMORY_SHARE * total_memory())
+            most_bytes = min(
+                _SMALL_BYTES if spark else _IN_MEMORY_BYTES, _IN_MEMORY_SHARE * total_memory()
+            )
             if (documents := read_in_memory(self.corpus, most_bytes, **options)) is not None:
                 return documents
             spark = cluster.start()

@@ -12,7 +12,7 @@ import typer
 from sparktopic import progress
 from sparktopic.cli.settings_file import apply_settings
 from sparktopic.errors import InputError
-from sparktopic.filesystems import is_uri
+from sparktopic.filesystems import classic_session, default_file_system, is_uri
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -57,10 +57,18 @@ class SparkOptions:
 
     def is_wanted(self, *paths: str | None) -> bool:
         """Whether these options, spark-submit, the environment, a session or a path need Spark."""
-        if any(path.startswith("table:") or _is_remote(path) for path in paths if path):
-            return True
-        in_environment = os.environ.keys() & _SPARK_VARIABLES
-        return bool(self.master or self.conf or in_environment or _is_running())
+        return only_spark_reaches(*paths) or bool(self._is_named() or self.conf or _is_running())
+
+    def is_plain_local(self) -> bool:
+        """Whether the running Spark was asked for as no more than this machine's cores and disk."""
+        spark = classic_session()
+        if spark is None or self.conf or self.partitions or not self._is_named():
+            return False
+        is_local = spark.sparkContext.master.partition("[")[0] == "local"
+        return is_local and default_file_system(spark).startswith("file:")
+
+    def _is_named(self) -> bool:
+        return bool(self.master or os.environ.keys() & _SPARK_VARIABLES)
 
     def start(self) -> "SparkSession":
         properties = {}
@@ -80,6 +88,10 @@ def start_spark_for(path: str) -> None:
     """Start Spark if `path` is a URI that only Hadoop's file systems can read."""
     if _is_remote(path):
         SparkOptions().start()
+
+
+def only_spark_reaches(*paths: str | None) -> bool:
+    return any(path.startswith("table:") or _is_remote(path) for path in paths if path)
 
 
 def _is_running() -> bool:
