@@ -35,7 +35,7 @@ def headlines(tmp_path):
     return tmp_path / "news.xml", tmp_path / "gold"
 
 
-def test_a_corpus_gains_a_valence_column(spark, run, scorer, headlines, tmp_path):
+def test_a_corpus_gains_a_valence_column(run, scorer, headlines, tmp_path):
     out = tmp_path / "out.csv"
     result = run("valence", headlines[0], "--out", out, "--fusion", "max", "--explain", 1, "--json")
     assert json.loads(result.stdout)["documents"] == 4

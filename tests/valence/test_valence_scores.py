@@ -3,11 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from sparktopic.embeddings.valence import fitting, regression
 from sparktopic.embeddings.valence.fusion import FUSIONS
 from sparktopic.embeddings.valence.lexicon import Lexicon
+from sparktopic.embeddings.valence.modifiers import mark_clauses
 from sparktopic.embeddings.valence.scorer import ValenceScorer
 from sparktopic.errors import InputError
 
@@ -220,3 +222,10 @@ def test_a_fit_for_some_texts_scores_them_as_the_whole_fit_does(
 def test_a_form_that_the_spaces_lack_still_sets_the_topic(scorer):
     unknown, known, alone = scorer.score(["Armies strike", "Army strike", "Zzz strike"])
     assert max(unknown, known) < 0 and unknown < alone - 0.05
+
+
+def test_clauses_are_marked_within_their_own_text():
+    texts = pa.array(["cut, off", "a, b: 1,000;\nc", None, "é,", " d", ""], pa.large_string())
+    marked = mark_clauses(texts[1:]).to_pylist()
+    assert marked == ["a, ǁ b: ǁ 1,000; ǁ\nc", "", "é, ǁ", " d", ""]
+    assert mark_clauses(texts[:0]).to_pylist() == []

@@ -103,4 +103,4 @@ def _shipped(name: str) -> pd.Series:
         rows = pd.read_csv(
             file, sep="\t", header=None, usecols=[0, 1], quoting=csv.QUOTE_NONE, na_filter=False
         )
-    return rows.set_index(0)[1]
+    return rows.set_index(0)[1].rename_axis("entry")

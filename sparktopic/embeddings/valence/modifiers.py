@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sparktopic.jit import kernel
 from sparktopic.text.strings import string_bytes, strings_from_bytes
@@ -12,7 +13,6 @@ PLAIN, NEGATION, STRONGER, WEAKER, CONTRAST, FOCUS, CLAUSE_END = range(7)
 
 # The tokeniser drops punctuation and keeps this letter, which stands in for it.
 _CLAUSE_MARK = "ǁ"
-_MARK_BYTES = np.frombuffer(f" {_CLAUSE_MARK}".encode(), np.uint8)
 _CLAUSE_ENDS = [_CLAUSE_MARK, ",", ";", ":", ".", "!", "?"]
 
 NEGATION_REACH = 4
@@ -63,9 +63,10 @@ def mark_clauses(texts: pa.Array) -> pa.Array:
     data, offsets = data[offsets[0] : offsets[-1]], offsets - offsets[0]
     is_punctuation = (data == ord(",")) | (data == ord(":")) | (data == ord(";"))
     places = np.flatnonzero(is_punctuation[:-1] & (data[1:] <= ord(" ")))
-    size = len(_MARK_BYTES)
-    marked = np.insert(data, np.repeat(places + 1, size), np.tile(_MARK_BYTES, len(places)))
-    return strings_from_bytes(marked, offsets + size * np.searchsorted(places, offsets))
+    clauses = strings_from_bytes(data, np.sort(np.append(offsets, places + 1)))
+    firsts = np.arange(len(offsets)) + np.searchsorted(places, offsets)
+    mark = pa.scalar(f" {_CLAUSE_MARK}", clauses.type)
+    return pc.binary_join(pa.LargeListArray.from_arrays(firsts, clauses), mark)
 
 
 @kernel
