@@ -2,12 +2,13 @@
 
     python benchmarks/spaces.py --data DIR --gold DIR --spaces DIR
 
-`--data` holds enwiki, and `--gold` the folders men, wordsim353, scws and simlex. The parts are:
+`--data` holds the corpora, and `--gold` the folders men, wordsim353, scws and simlex. The parts:
 
 embed    the whole command with K = 20 and defaults, from the start of its process; its scores
 recipe   the paper's recipe in plain gensim on the same cores, stopped once it has taken
          `--stop-at` times as long. Its scores are measured only if it finishes
 counts   one run with several numbers of topics, and SCWS for each and for Fuse
+small    the command and the recipe on AP and on Spanish Wikipedia, both to their end
 
 The spaces stay in `--spaces`, as k20 and counts. Defaults were chosen on MEN dev, SimLex and WiC.
 """
@@ -19,6 +20,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +34,8 @@ import sparktopic as st
 from sparktopic.embeddings.evaluation import correlation
 
 K = 20
-PARTS = ("embed", "recipe", "counts")
+PARTS = ("embed", "recipe", "counts", "small")
+SMALL = ("ap", "eswiki")
 GOLD = {
     "men": "men/MEN_dataset_natural_form_full",
     "men_test": "men/MEN_dataset_lemma_form.test",
@@ -70,17 +73,27 @@ def scores(spaces: st.FittedSpaces, gold: Path, k: int | None = None) -> dict[st
 
 
 def answering(folder: Path) -> dict[str, Any]:
-    """The time of a whole one-pair command, and pairs a second in this process."""
-    arguments = ["similarity", folder, "bank", "shore", "--context", "They fished from the bank."]
-    command = [sys.executable, "-m", "sparktopic", *arguments]
-    _, one_pair = timed(lambda: subprocess.check_output(command), 3)
+    """The times of whole commands, and pairs a second in this process."""
+    context = ["--context", "They fished from the bank."]
+    commands = {}
+    for name, (verb, *arguments) in {
+        "similarity": ["similarity", "bank", "shore"],
+        "similarity_in_context": ["similarity", "bank", "shore", *context],
+        "neighbours": ["neighbours", "bank"],
+        "neighbours_in_context": ["neighbours", "bank", *context],
+        "valence_of_a_text": ["valence", "--text", context[1]],
+    }.items():
+        command = [sys.executable, "-m", "sparktopic", verb, folder, *arguments]
+        _, commands[name] = timed(
+            partial(subprocess.run, command, check=True, capture_output=True), 3
+        )
     spaces = st.FittedSpaces.load(folder)
     ids = np.random.default_rng(0).integers(0, min(20_000, len(spaces.words)), (2, 200_000))
     _, many = timed(lambda: spaces.similarities(*map(spaces.words.take, ids)), 3)
-    return {"one_pair": one_pair, "pairs_per_second": round(ids.shape[1] / many["seconds"])}
+    return {"commands": commands, "pairs_per_second": round(ids.shape[1] / many["seconds"])}
 
 
-def recipe(corpus: Path, gold: Path, limit: float | None) -> dict[str, Any]:
+def recipe(corpus: Path, gold: Path | None, limit: float | None) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "peers.gensim_spaces", corpus.resolve(), folder, str(K)]
         started = time.perf_counter()
@@ -98,7 +111,7 @@ def recipe(corpus: Path, gold: Path, limit: float | None) -> dict[str, Any]:
             stages = dict(json.loads(line).popitem() for line in process.stdout)
         if process.returncode and not stopped:
             sys.exit("The gensim recipe failed.")
-        measured = None if stopped else recipe_scores(Path(folder), gold)
+        measured = recipe_scores(Path(folder), gold) if gold and not stopped else None
     return {"seconds": seconds, "finished": not stopped, "stage_ends": stages, "scores": measured}
 
 
@@ -113,13 +126,23 @@ def recipe_scores(folder: Path, gold: Path) -> dict[str, Any]:
     return results
 
 
+def small(corpus: Path, gold: Path | None) -> dict[str, Any]:
+    """Both tools' times and, given `gold`, their scores on MEN."""
+    with tempfile.TemporaryDirectory() as folder:
+        ours = embed(corpus, out := Path(folder, "spaces"), str(K))
+        if gold:
+            ours["men"] = scores(st.FittedSpaces.load(out), gold / GOLD["men"])
+    theirs = recipe(corpus, gold, None)
+    return {"embed": ours, "recipe": theirs, "ratio": round(theirs["seconds"] / ours["seconds"], 2)}
+
+
 def main() -> None:
     parser = command_line(__doc__)
     corpora.add_size_option(parser)
     parser.add_argument("--gold", type=Path, required=True, help="folder of the rated pairs")
     parser.add_argument("--spaces", type=Path, required=True, help="folder to leave spaces in")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--counts", default="10,20,30,40", help="numbers of topics for `counts`")
+    parser.add_argument("--counts", default="10,20,40", help="numbers of topics for `counts`")
     parser.add_argument("--stop-at", type=float, default=3.05, help="0 lets the recipe finish")
     arguments = parser.parse_args()
     report, gold = Report(arguments.out, "spaces", ["gensim"]), arguments.gold
@@ -154,6 +177,9 @@ def main() -> None:
         by_count = {str(group.k): scores(spaces, scws, group.k) for group in spaces.groups}
         together = {name: scores(spaces, gold / path) for name, path in GOLD.items()}
         save("counts", results | {"scws_by_topics": by_count, "all_counts": together})
+    if "small" in arguments.parts:
+        for name in SMALL:
+            save(name, small(arguments.data / f"{name}.parquet", gold if name == "ap" else None))
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """Sentence valence against people's ratings, and its speed on one core, beside VADER.
 
     python -m pip download --no-deps --no-binary :all: vaderSentiment==3.3.2
-    python benchmarks/valence.py --data DIR --spaces SPACES --sentences vaderSentiment-3.3.2.tar.gz
+    python benchmarks/valence.py --data DIR --spaces OUT --sentences vaderSentiment-3.3.2.tar.gz
 
 DIR holds, at any depth, SemEval-2007 Task 14's affectivetext_test.xml and its valence.gold
-(Strapparava and Mihalcea 2007), and optionally Ratings_Warriner_et_al.csv (Warriner, Kuperman and
-Brysbaert 2013). VADER's source distribution holds 23,703 sentences, each rated by 20 or more people
-(Hutto and Gilbert 2014). Those with an odd id, or from an article or review with one, were used to
-choose the defaults; only the others are scored here.
+(Strapparava and Mihalcea 2007). OUT is where spaces.py left `k20` and, for the table by number of
+topics, `counts`. VADER's source distribution holds 23,703 sentences, each rated by 20 or more
+people (Hutto and Gilbert 2014). Those with an odd id, or from an article or review with one, were
+used to choose the defaults; only the others are scored here.
 
 For speed, each tool starts from a Python list of sentences and gives a score for each. Ours
 includes tokenising and inferring topics, and not the one-off fit, which is timed apart.
@@ -81,26 +81,27 @@ def report_halves(distribution: Path) -> dict[str, pd.DataFrame]:
 
 
 def headlines(
-    spaces: FittedSpaces, rated: pd.DataFrame, warriner: Path | None, peer: Callable[..., Any]
+    scorer: ValenceScorer, rated: pd.DataFrame, peer: Callable[..., Any]
 ) -> dict[str, Any]:
-    """Spearman by method, number of topics and fusion."""
-    methods: dict[str, dict[str, Any]] = {"default": {}, "paper": {"paper": True}}
-    if warriner:
-        methods["default_warriner"] = {"lexicon": warriner}
-        methods["paper_warriner"] = {"lexicon": warriner, "paper": True}
-    gold, theirs = rated["score"].to_numpy(), peer(rated["text"].tolist())
-    results: dict[str, Any] = {"sentences": len(rated), "vader": spearman(theirs, gold)}
-    for method, options in methods.items():
-        rows = {}
+    """The default's lead over VADER."""
+    texts = rated["text"].tolist()
+    found = lead(scorer.score(texts), peer(texts), rated["score"].to_numpy())
+    print(f"On the headlines, the default leads VADER by {found[0]} to {found[1]}.")
+    return {"lead_over_vader": found}
+
+
+def by_topics(spaces: FittedSpaces, rated: pd.DataFrame) -> dict[str, Any]:
+    """Spearman on the headlines by method, number of topics and fusion."""
+    results: dict[str, Any] = {}
+    for method in ("default", "paper"):
+        rows = results[method] = {}
         for group in spaces.groups:
-            scorer = ValenceScorer.fit(spaces, k=group.k, **options)
+            scorer = ValenceScorer.fit(
+                spaces, k=group.k, paper=method == "paper", only_for=rated["text"].tolist()
+            )
             rows.setdefault("no_topics", by_fusion(scorer.using(adapt=False), rated))
             rows[f"{group.k}_topics"] = by_fusion(scorer, rated)
-        results[method] = rows
         print(f"\nSemEval-2007 test, {method}\n{pd.DataFrame(rows).T}", flush=True)
-        if method == "default":
-            results["lead_over_vader"] = lead(scorer.score(rated["text"]), theirs, gold)
-    print(f"VADER {results['vader']}; the default leads it by {results['lead_over_vader']}")
     return results
 
 
@@ -117,7 +118,7 @@ def sentences(
             results[genre][f"no_{part}"] = spearman(
                 scorer.using(**{part: False}).score(texts), gold
             )
-    print(f"\nOrdinary sentences\n{pd.DataFrame(results).T.to_string()}\n", flush=True)
+    print(f"\n{pd.DataFrame(results).T.to_string()}\n", flush=True)
     return results
 
 
@@ -127,7 +128,7 @@ def speed(
     """Words per second.
 
     We look at each distinct word once in a call, so repeating the texts flatters one large call a
-    little. A batch holds no repeat if there are over 10,000 texts.
+    little. A batch holds no repeat, and keeps nothing for the next.
     """
     many = texts * -(-TIMED_SENTENCES // len(texts))
 
@@ -139,7 +140,6 @@ def speed(
         ("vader", peer, texts),
         ("sparktopic", scorer.score, many),
         ("sparktopic_in_batches", in_batches, many),
-        ("sparktopic_no_topics", scorer.using(adapt=False).score, many),
     ):
         tool(given[:100])
         _, times = timed(partial(tool, given), repeats)
@@ -152,32 +152,31 @@ def speed(
 
 def main() -> None:
     parser = command_line(__doc__)
-    parser.add_argument("--spaces", type=Path, required=True, help="a folder that `embed` wrote")
-    parser.add_argument("--sentences", type=Path, help="VADER's source distribution")
+    parser.add_argument(
+        "--spaces", type=Path, required=True, help="the folder that spaces.py filled"
+    )
+    parser.add_argument("--sentences", type=Path, required=True, help="VADER's source distribution")
     parser.add_argument("--repeats", type=int, default=3, help="timed runs; the median counts")
     arguments = parser.parse_args()
     test = next(arguments.data.rglob("affectivetext_test.xml"), None)
     if test is None:
         parser.error(f"{arguments.data} holds no affectivetext_test.xml")
     rated = read_rated_sentences(test, test.with_suffix(".valence.gold"))
-    warriner = next(arguments.data.rglob("Ratings_Warriner_et_al.csv"), None)
-    spaces = FittedSpaces.load(arguments.spaces)
+    spaces = FittedSpaces.load(arguments.spaces / "k20")
     peer = partial(vader, SentimentIntensityAnalyzer())
     report = Report(arguments.out, "valence", ["vaderSentiment"])
-    about = {"spaces": spaces.summary | {"topics": [group.k for group in spaces.groups]}}
+    halves = report_halves(arguments.sentences)
+    scorer = ValenceScorer.fit(spaces)
+    found = sentences(scorer, {"headlines": rated} | halves, peer)
+    report.save("sentences", found | headlines(scorer, rated, peer))
+    if (counts := arguments.spaces / "counts").exists():
+        report.save("by_topics", by_topics(FittedSpaces.load(counts), rated))
 
-    report.save("semeval", about | headlines(spaces, rated, warriner, peer))
     pa.set_cpu_count(1)
     with threadpool_limits(1):
-        scorer, fit = timed(partial(ValenceScorer.fit, spaces))
-        if arguments.sentences:
-            halves = report_halves(arguments.sentences)
-            report.save("sentences", about | sentences(scorer, halves, peer))
-            rated = pd.concat(halves.values())
-        else:
-            print("\nWithout --sentences, only the headlines are scored and timed.")
-        rates = speed(scorer, rated["text"].tolist(), peer, arguments.repeats)
-    report.save("speed", about | rates | {"fit": fit})
+        _, fit = timed(partial(ValenceScorer.fit, spaces), arguments.repeats)
+        rates = speed(scorer, pd.concat(halves.values())["text"].tolist(), peer, arguments.repeats)
+    report.save("speed", rates | {"fit": fit})
     print(f"The fit takes {fit['seconds']:.1f} s.")
 
 
