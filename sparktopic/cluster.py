@@ -16,6 +16,7 @@ from py4j.protocol import Py4JJavaError
 from pyspark import RDD, StorageLevel, cloudpickle
 from pyspark.serializers import CPickleSerializer
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from sparktopic import filesystems
@@ -29,6 +30,9 @@ U = TypeVar("U")
 _DIRECT_TASKS = 4
 # The driver's JVM holds several copies of what it collects, so larger sums come in slices.
 _BYTES_AT_ONCE, _SLICE_BYTES = 160 << 20, 32 << 20
+# Spreading rows in order reads them twice, which pays with this many cores for each partition.
+# 2 ** _SPREAD_BITS rows stay together, so that a small table is not spread thin.
+_IDLE_FACTOR, _SPREAD_BITS = 4, 8
 _ROWS_PER_BATCH = 100_000
 _LOST_CHECKPOINT = re.compile(r"Checkpoint block \S+ not found")
 
@@ -211,6 +215,25 @@ def to_frame(spark: SparkSession, tables: Partitions[pa.Table], schema: pa.Schem
         payloads = list(pickled(tables.collect()))
     frame = spark.createDataFrame(payloads, "item binary")
     return frame.mapInArrow(unpickled, from_arrow_schema(schema))
+
+
+def spread_in_order(frame: DataFrame, partitions: int | None = None) -> DataFrame:
+    """The same rows in the same order, over `partitions` or, if most would be idle, the cores."""
+    together = 0
+    if not partitions:
+        if not filesystems.has_hadoop(frame.sparkSession):
+            return frame
+        plan = frame._jdf.queryExecution().executedPlan()
+        partitions, together = frame.sparkSession.sparkContext.defaultParallelism, _SPREAD_BITS
+        # An adaptive plan has a shuffle of its own, which counting its partitions would run.
+        if plan.nodeName() == "AdaptiveSparkPlan":
+            return frame
+        if plan.execute().getNumPartitions() * _IDLE_FACTOR > partitions:
+            return frame
+    place = "_" * (1 + max(map(len, frame.columns)))
+    numbered = frame.withColumn(place, F.monotonically_increasing_id())
+    ranged = numbered.repartitionByRange(partitions, F.shiftright(place, together))
+    return ranged.sortWithinPartitions(place).drop(place)
 
 
 def require_classic(frame: DataFrame) -> None:

@@ -66,6 +66,7 @@ def report(
         "bytes": len(made.html.encode()),
         "documents": made.data["documents"],
         "empty_documents": made.data["empty_documents"],
+        "unknown_share": made.data["unknown_share"],
         "topics": topics,
         "groups": groups,
     }

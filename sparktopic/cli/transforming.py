@@ -38,8 +38,10 @@ def write_transformed(
     check_out(cluster, out, overwrite, model, source.corpus)
     stage = make_stage()
     documents = source.load(cluster, out, model=model)
-    if cluster.partitions and hasattr(type(documents), "repartition"):
-        documents = documents.repartition(cluster.partitions)
+    if hasattr(type(documents), "repartition"):
+        from sparktopic.cluster import spread_in_order
+
+        documents = spread_in_order(documents, cluster.partitions)
     progress.report("Applying the model")
     count = write_table(restore_columns(stage.transform(documents)), out, overwrite)
     return Result({"documents": count, "out": out}, [f"Wrote {count:,} documents to {out}."])

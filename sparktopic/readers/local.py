@@ -41,6 +41,8 @@ if TYPE_CHECKING:
 
 # Opening a file takes about as long as reading this many bytes.
 _OPENING_BYTES = 16 << 10
+# Up to this size the driver counts lines sooner than a Spark job would.
+_COUNT_BYTES = 512 << 20
 _SAMPLE_BYTES = 2 << 20
 _COUNT = pa.schema({"lines": pa.int64()})
 
@@ -132,7 +134,7 @@ class LocalStore(Store):
 
     @cached_property
     def _line_spans(self) -> list[_Span]:
-        """Large plain files in spans. One job counts their lines, so that ids are line numbers."""
+        """Large plain files in spans. Their lines are counted, so that ids are line numbers."""
         step = self._piece_bytes
         whole, cut = [], []
         for file in self.files:
@@ -142,8 +144,11 @@ class LocalStore(Store):
                 cut += [_Span(file, start, start + step) for start in range(0, file.size, step)]
         if not cut:
             return whole
-        with input_errors_from_executors():
-            counts = self._map_spans(_count_lines, cut, _COUNT).collect()
+        if len(cut) * step <= _COUNT_BYTES:
+            counts = [batch[0].to_pylist() for batch in _count_lines(cut)]
+        else:
+            with input_errors_from_executors():
+                counts = self._map_spans(_count_lines, cut, _COUNT).collect()
         before = 0
         for span, (lines,) in zip(cut, counts, strict=True):
             before = before if span.start else 0

@@ -22,12 +22,12 @@ _CHUNK_BYTES = 8 << 20
 _LINE_BYTES = 64 << 20
 _READ_BYTES = 1 << 16
 
-Record = dict[str, Any]
+Values = dict[str, Any]
 
 
 def read_records(
     pieces: Iterable[Piece], format: Format, encoding: str, per_piece: int | None = None
-) -> Iterator[Record]:
+) -> Iterator[Values]:
     """The pieces' records, one by one."""
     decode = decoding.decode_whole if format.by_file else decoding.decode_lines
     for piece in pieces:
@@ -40,7 +40,7 @@ def read_quickly(
     format: Format,
     encoding: str,
     suits: Callable[[pa.Table], bool] = lambda table: True,
-) -> Iterator[Record | pa.Table]:
+) -> Iterator[Values | pa.Table]:
     """As `read_records`, with runs of records as tables where Arrow reads one that `suits`."""
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     for piece in pieces:
@@ -52,7 +52,7 @@ def read_quickly(
             yield from _whole(piece, format)
 
 
-def _whole(piece: Piece, format: Format) -> Iterator[Record | pa.Table]:
+def _whole(piece: Piece, format: Format) -> Iterator[Values | pa.Table]:
     """A long document, without the round trip through a Python string."""
     name = _printable(piece.name)
     try:
@@ -71,7 +71,7 @@ def _whole(piece: Piece, format: Format) -> Iterator[Record | pa.Table]:
 
 def _in_bulk(
     piece: Piece, format: Format, parser: bulk.Bulk, suits: Callable[[pa.Table], bool]
-) -> Iterator[Record | pa.Table]:
+) -> Iterator[Values | pa.Table]:
     stream, data = piece.stream, b""
     lines = count = piece.lines_before
     is_start = True
@@ -108,7 +108,7 @@ def _table(parser: bulk.Bulk, data: bytes) -> pa.Table | None:
     return None
 
 
-def _with_ids(records: Records, piece: Piece, before: int | None) -> Iterator[Record]:
+def _with_ids(records: Records, piece: Piece, before: int | None) -> Iterator[Values]:
     """`before` records of the file are above these. None: the file is the record."""
     name = _printable(piece.name)
     try:

@@ -11,7 +11,7 @@ from sparktopic import single_files
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.readers.sheets import Sheet, read_lines, read_sheet
-from sparktopic.text.strings import string_bytes
+from sparktopic.tables.rows import ended
 
 QUERY_NAMES = ("queryid", "qid", "query", "topicid", "topic", "questionid")
 DOCUMENT_NAMES = ("corpusid", "docid", "documentid", "docno", "document", "doc", "pid", "id")
@@ -36,10 +36,9 @@ def write_run(hits: Iterable[pa.Table], target: PathLike, tag: str, overwrite: b
                 table[name].cast(_STRING).combine_chunks()
                 for name in ("query", "id", "rank", "score")
             )
-            q0, end, space = (pa.scalar(text, _STRING) for text in ("Q0", f"{tag}\n", " "))
+            q0, end, space = (pa.scalar(text, _STRING) for text in ("Q0", tag, " "))
             fields = without_spaces(query), q0, without_spaces(document), rank, score, end
-            data, offsets = string_bytes(pc.binary_join_element_wise(*fields, space))
-            file.write(data[offsets[0] : offsets[-1]].data)
+            file.write(ended(pc.binary_join_element_wise(*fields, space)))
 
 
 def read_run(path: PathLike, encoding: str | None = None) -> pd.DataFrame:

@@ -52,7 +52,7 @@ def _from_table(path: PathLike, lines: list[str]) -> list[list[str]] | None:
     try:
         rows = [(line, list(map(str.strip, row))) for line, row in split_rows(lines, "\t;,|") or ()]
     except MalformedError as error:
-        raise InputError(f"Cannot read {path}, line {error.line}: {error.problem}") from None
+        raise error.in_file(str(path)) from None
     for place, (_, header) in enumerate(rows[:_ROWS_ABOVE_HEADER]):
         names = list(map(name_key, header))
         topic = next((names.index(name) for name in _TOPIC_NAMES if name in names), None)

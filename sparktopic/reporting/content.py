@@ -24,6 +24,7 @@ _TOPIC_BYTES, _INDEX_BYTES, _SENSE_BYTES = 2_400_000, 1_200_000, 400_000
 _DETAIL = [(20, 12, TYPICAL), (15, 8, 3), (10, 4, 2), (5, 2, 1)]
 _LABEL_LENGTH, _ID_LENGTH, _TITLE_LENGTH, _EXCERPT_LENGTH = 80, 60, 120, 320
 _SIMILAR = 3
+_MOST_UNKNOWN = 0.5
 
 
 def content(
@@ -59,6 +60,8 @@ def content(
     return {
         "documents": int(survey.sizes.sum()) + survey.n_empty,
         "empty_documents": survey.n_empty,
+        "unknown_share": round(survey.unknown_share, 4),
+        "note": _note(survey.unknown_share),
         "vocabulary": model.n_words,
         "word_sets": len(model.sets),
         "topics": topics,
@@ -66,6 +69,16 @@ def content(
         "index": _within(words.index_entries(model, listed), _INDEX_BYTES + min(spare, 0)),
         "senses": None if senses is None else _within(senses, _SENSE_BYTES),
     }
+
+
+def _note(unknown_share: float) -> str:
+    if unknown_share <= _MOST_UNKNOWN:
+        return ""
+    return (
+        f"The model does not know {unknown_share:.0%} of the words in these documents, so its "
+        "topics say little about them. Check the language and the text column, or fit a model "
+        "with more of these words."
+    )
 
 
 def _overview(

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import html
 import os
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from sparktopic.embeddings.spaces import FittedSpaces
-from sparktopic.errors import InputError
+from sparktopic.errors import InputError, InputWarning
 from sparktopic.filesystems import PathLike
 from sparktopic.frames import Frame, column_names, find_column, map_rows
 from sparktopic.readers.columns import column
@@ -20,13 +20,16 @@ from sparktopic.readers.names import TITLE_NAMES
 from sparktopic.reporting.content import content
 from sparktopic.reporting.masking import shown
 from sparktopic.reporting.rendering import page_html
+from sparktopic.reporting.senses import MOST_WORDS
 from sparktopic.reporting.survey import read_piece, survey
 from sparktopic.single_files import check_file, writing
 from sparktopic.topics.fitted import FittedTopics
 from sparktopic.topics.model import TopicModel
 
+if TYPE_CHECKING:
+    from sparktopic.embeddings.spaces import FittedSpaces
+
 _TITLE_LENGTH = 120
-_MOST_SENSE_WORDS = 200
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,7 +87,10 @@ def report(
         check_page(out, overwrite)
     stage = model if isinstance(model, TopicModel) else TopicModel(_fitted(model, FittedTopics))
     fitted = stage.fitted
-    spaces = None if spaces is None else _fitted(spaces, FittedSpaces)
+    if spaces is not None:
+        from sparktopic.embeddings.spaces import FittedSpaces
+
+        spaces = _fitted(spaces, FittedSpaces)
     senses = [senses] if isinstance(senses, str) else list(senses)
     _check_senses(spaces, senses)
     names = _columns(dataset, stage._input(dataset), by, titleCol, idCol, documents)
@@ -95,6 +101,8 @@ def report(
     found = survey(pieces, fitted, names.get("by"), documents)
     data = content(fitted, found, names.get("by"), spaces, senses)
     data |= {"title": shown(title, _TITLE_LENGTH), "with_documents": documents}
+    if data["note"]:
+        warnings.warn(data["note"], InputWarning, stacklevel=2)
     made = Report(page_html(data), data)
     if out is not None:
         made.save(out, overwrite)
@@ -132,10 +140,10 @@ def _check_senses(spaces: FittedSpaces | None, words: list[str]) -> None:
         raise InputError(
             "Senses come from topic spaces. Give spaces (--spaces), which embed makes."
         )
-    if len(words) > _MOST_SENSE_WORDS:
+    if len(words) > MOST_WORDS:
         raise InputError(
             f"senses (--senses) has {len(words):,} words, and a page has room for "
-            f"{_MOST_SENSE_WORDS}. Give fewer, and ask the command neighbours about the others."
+            f"{MOST_WORDS}. Give fewer, and ask the command neighbours about the others."
         )
     for word, found in zip(words, spaces.ids(words), strict=True):
         if found < 0:

@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 
 _SCRIPTS = ("elements.js", "charts.js", "topic.js", "words.js", "page.js")
+_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 def asset(name: str) -> str:
@@ -23,8 +24,7 @@ def render(template: str, **values: Any) -> str:
 
 def to_json(value: Any) -> str:
     """JSON that is safe inside a `<script>` element."""
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return text.replace("<", "\\u003c")
+    return _JSON.encode(value).replace("<", "\\u003c")
 
 
 def page_html(data: dict[str, Any]) -> str:

@@ -1,15 +1,19 @@
 """The words whose senses are on the page. A page cannot hold the vectors to ask about any."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sparktopic import progress
-from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
 from sparktopic.reporting.masking import shown
 from sparktopic.reporting.words import WORD_LENGTH
 from sparktopic.topics.fitted import FittedTopics
+
+if TYPE_CHECKING:
+    from sparktopic.embeddings.spaces import FittedSpaces, TopicGroup
 
 MOST_WORDS = 200
 _CANDIDATES = 8000

@@ -54,18 +54,19 @@ class Picks:
 
 @dataclass(frozen=True)
 class Piece:
-    """Some documents after reading. All but `n_empty` is about those with a known word.
+    """Some documents after reading. All but `tallies` is about those with a known word.
 
     mixtures : uint16 (n, k), in units of 1 / _ONE
     main : (n,), each document's likeliest topic
     values : Arrow strings (n,), of the column to group by
+    tallies : the documents with no known word; and the words of all, and those that are unknown
     """
 
     words: Counts
     mixtures: np.ndarray
     main: np.ndarray
     values: pa.Array
-    n_empty: int
+    tallies: tuple[int, int, int]
     picks: Picks
 
 
@@ -77,6 +78,7 @@ class Survey:
     sums : float64 (n_groups, k), their mixtures added up
     main : int64 (k,), the documents whose likeliest topic each one is
     present : int64 (k,), the documents that give each topic at least a tenth
+    unknown_share : of all words but stop words, those that the model does not know
     """
 
     n_empty: int
@@ -87,12 +89,13 @@ class Survey:
     coherence: np.ndarray
     typical: pd.DataFrame
     grouping: Grouping | None
+    unknown_share: float = 0
 
 
 def read_piece(model: FittedTopics, with_documents: bool, rows: pa.StructArray) -> Piece:
     """Count and infer `rows`, which have `text` and may have the strings `id`, `title`, `by`."""
     columns = dict(zip((field.name for field in rows.type), rows.flatten(), strict=True))
-    counts = model.count(columns["text"])
+    counts, n_words, n_unknown = _counted(model, columns["text"])
     known = np.diff(counts.indptr) > 0
     counts, places = counts.take(known), np.flatnonzero(known)
     theta, words = model.mixtures(counts), counts.below(model.n_words)
@@ -117,7 +120,19 @@ def read_piece(model: FittedTopics, with_documents: bool, rows: pa.StructArray) 
     sample = pd.DataFrame({"draw": draws, "value": values.to_pandas()}).dropna()
     picks = Picks(typical, _lowest_draws(sample))
     mixtures = np.rint(theta * _ONE).astype(np.uint16)
-    return Piece(words, mixtures, theta.argmax(axis=1), values, len(rows) - len(places), picks)
+    tallies = len(rows) - len(places), n_words, n_unknown
+    return Piece(words, mixtures, theta.argmax(axis=1), values, tallies, picks)
+
+
+def _counted(model: FittedTopics, texts: pa.Array) -> tuple[Counts, int, int]:
+    """The features, the number of words less stop words, and how many of those are unknown."""
+    if is_vectors(texts.type):
+        return model.count(texts), 0, 0
+    part = model.encoder.tokeniser(texts)
+    is_unknown = (model.encoder.vocabulary.ids(part.terms) < 0)[part.term_of]
+    tokens = part.block.tokens
+    counts = model.count_block(model.encoder.encode(part))
+    return counts, len(tokens), int(np.count_nonzero(is_unknown[tokens]))
 
 
 def survey(
@@ -135,8 +150,8 @@ def survey(
             sample = pa.array(picks[0].sample["value"].tolist(), pa.large_string())
             grouping = choose_grouping(sample, by, 1 if with_documents else _FEWEST_IN_GROUP)
         progress.report("Adding up")
-        totals = _totals(pieces, model.k, grouping)
-        sizes, n_empty = totals[:-2, -1], int(totals[-1, -1])
+        totals, (n_empty, n_words, n_unknown) = _totals(pieces, model.k, grouping)
+        sizes = totals[:-2, -1]
         if not sizes.sum():
             raise InputError(
                 f"None of the corpus's {n_empty:,} documents has a word that the model knows. "
@@ -148,17 +163,20 @@ def survey(
     finally:
         pieces.release()
     sums, (present, main) = totals[:-2, :-1] / _ONE, totals[-2:, :-1]
-    return Survey(n_empty, sizes, sums, main, present, scores.npmi, picks[0].typical, grouping)
+    typical, unknown = picks[0].typical, n_unknown / max(n_words, 1)
+    return Survey(n_empty, sizes, sums, main, present, scores.npmi, typical, grouping, unknown)
 
 
-def _totals(pieces: Partitions[Piece], k: int, grouping: Grouping | None) -> np.ndarray:
-    """int64: each group's mixtures and size, then `present`, then `main` and `n_empty`."""
+def _totals(
+    pieces: Partitions[Piece], k: int, grouping: Grouping | None
+) -> tuple[np.ndarray, list[int]]:
+    """int64 rows with each group's mixtures and size, `present` and `main`; and the tallies."""
     from scipy.sparse import csr_array
 
     n_groups = len(grouping) if grouping else 1
 
     def add_up(items: Iterator[Piece]) -> np.ndarray:
-        totals = np.zeros((n_groups + 2, k + 1), np.int64)
+        totals, tallies = np.zeros((n_groups + 2, k + 1), np.int64), np.zeros(3, np.int64)
         for piece in items:
             n = len(piece.main)
             groups = grouping(piece.values) if grouping else np.zeros(n, np.int64)
@@ -166,10 +184,12 @@ def _totals(pieces: Partitions[Piece], k: int, grouping: Grouping | None) -> np.
             totals[:-2, :-1] += members @ piece.mixtures
             totals[:-2, -1] += np.bincount(groups, minlength=n_groups)
             totals[-2, :-1] += (piece.mixtures >= _LEAST_SHARE * _ONE).sum(axis=0)
-            totals[-1] += np.append(np.bincount(piece.main, minlength=k), piece.n_empty)
-        return totals
+            totals[-1, :-1] += np.bincount(piece.main, minlength=k)
+            tallies += piece.tallies
+        return np.append(totals, tallies)
 
-    return pieces.sum(add_up)
+    summed = pieces.sum(add_up)
+    return summed[:-3].reshape(-1, k + 1), summed[-3:].tolist()
 
 
 def _merged(picks: Iterable[Picks]) -> Iterator[Picks]:

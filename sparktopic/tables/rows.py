@@ -141,7 +141,7 @@ def _times(values: pa.Array, iso: bool) -> pa.Array:
 
 def _escaped(texts: pa.Array) -> pa.Array:
     """The inside of each text's JSON string."""
-    data = np.frombuffer(text_bytes(texts), np.uint8)
+    data = np.frombuffer(_text_bytes(texts), np.uint8)
     controls = np.flatnonzero(np.bincount(data[data < _CONTROLS]))
     for character in ["\\", '"', *map(chr, controls)]:
         texts = _replaced(texts, character, json.dumps(character)[1:-1])
@@ -149,11 +149,11 @@ def _escaped(texts: pa.Array) -> pa.Array:
 
 
 def _replaced(texts: pa.Array, old: str, new: str) -> pa.Array:
-    is_there = (np.frombuffer(text_bytes(texts), np.uint8) == ord(old[0])).any()
+    is_there = (np.frombuffer(_text_bytes(texts), np.uint8) == ord(old[0])).any()
     return pc.replace_substring(texts, old, new) if is_there else texts
 
 
-def text_bytes(texts: pa.Array) -> pa.Buffer:
+def _text_bytes(texts: pa.Array) -> pa.Buffer:
     """The bytes of all of a `large_string` array's texts, end to end, without a copy."""
     _, offsets, data = texts.buffers()
     if not len(texts) or data is None:
@@ -164,7 +164,7 @@ def text_bytes(texts: pa.Array) -> pa.Buffer:
 
 def ended(lines: pa.Array) -> pa.Buffer:
     """The bytes of a file that holds these lines."""
-    return text_bytes(_joined(lines, "\n"))
+    return _text_bytes(_joined(lines, "\n"))
 
 
 def _each(values: pa.Array, spell: Callable[[Any], str]) -> pa.Array:

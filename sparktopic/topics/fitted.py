@@ -17,6 +17,7 @@ from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.mining.matching import Matcher
 from sparktopic.mining.sets import WordSets
+from sparktopic.text.blocks import Block
 from sparktopic.text.encoder import Encoder, pieces
 from sparktopic.topics import description
 from sparktopic.topics.counts import Counts, count_features, count_vectors, is_vectors
@@ -169,8 +170,7 @@ class FittedTopics:
     def count(self, column: pa.Array) -> Counts:
         """The features of a column of texts, token lists or count vectors."""
         if not is_vectors(column.type):
-            block = self.encoder(column)
-            return count_features(block, self.n_words, self._matcher, self.sets_once_per_document)
+            return self.count_block(self.encoder(column))
         counts, sizes = count_vectors(column)
         if sizes - {self.n_words}:
             raise InputError(
@@ -178,6 +178,10 @@ class FittedTopics:
                 f"{self.n_words:,} words. Count with the vocabulary that the model was fitted on."
             )
         return counts
+
+    def count_block(self, block: Block) -> Counts:
+        """The features of documents that are already encoded."""
+        return count_features(block, self.n_words, self._matcher, self.sets_once_per_document)
 
     def without_sets(self) -> FittedTopics:
         """The same topics over words alone."""

@@ -69,7 +69,11 @@ def test_a_dump_becomes_prose_in_one_task_or_many(spark, write, monkeypatch, spr
     assert sorted(rows(read_corpus(spark, path))) == [("1", "b", "T"), ("2", "b", "T")]
 
 
-def test_a_large_file_is_read_in_pieces_with_the_same_ids(spark, write, records, monkeypatch):
+@pytest.mark.parametrize("on_driver", [0, 1 << 20])
+def test_a_large_file_is_read_in_pieces_with_the_same_ids(
+    spark, write, records, monkeypatch, on_driver
+):
+    monkeypatch.setattr("sparktopic.readers.local._COUNT_BYTES", on_driver)
     monkeypatch.setattr("sparktopic.readers.parsing._CHECK_BYTES", 0)
     monkeypatch.setattr("sparktopic.readers.parsing._SURVEY_BYTES", 0)
     lines = [json.dumps({"text": "é" * length}) for length in (1, 0, 40, 2, 3)]

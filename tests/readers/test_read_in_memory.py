@@ -5,6 +5,8 @@ import json
 import os
 import subprocess
 import sys
+import time
+from unittest.mock import patch
 
 import pandas as pd
 import pyarrow as pa
@@ -62,6 +64,29 @@ def test_the_frame_is_sparks(spark, folder, name, options):
     assert list(restore_columns(ours.assign(new=1))) == [*restore_columns(theirs).columns, "new"]
 
 
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs to change the time zone")
+def test_instants_are_left_to_spark_unless_the_machine_is_on_utc(tmp_path):
+    path = tmp_path / "a.parquet"
+    table = pa.table({"text": ["a"], "at": pa.array([10**6], pa.timestamp("us", "UTC"))})
+    pq.write_table(table, path, use_deprecated_int96_timestamps=True, store_schema=False)
+    try:
+        with patch.dict(os.environ, TZ="UTC0"):
+            time.tzset()
+            assert (
+                read_in_memory(str(path), 1e6)["at"][0].isoformat() == "1970-01-01T00:00:01+00:00"
+            )
+        with patch.dict(os.environ, TZ="EST5"):
+            time.tzset()
+            assert read_in_memory(str(path), 1e6) is None
+    finally:
+        time.tzset()
+
+
+def test_reading_and_writing_import_no_pyspark():
+    code = "import sys, sparktopic.readers.in_memory, sparktopic.tables; print(*sys.modules)"
+    assert "pyspark" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
 @pytest.mark.parametrize(("name", "most"), [("a.csv", 20), ("packed.parquet", 1e6), ("split", 1e6)])
 def test_what_is_large_or_partitioned_is_left_to_spark(folder, name, most):
     assert read_in_memory(str(folder / name), most) is None
@@ -87,9 +112,16 @@ def test_spark_is_used_when_anything_asks_for_it(
     monkeypatch.setattr(os, "environ", {variable: "1"})
     monkeypatch.setattr(type(spark), "getActiveSession", lambda: None)
     monkeypatch.setattr(SparkOptions, "start", lambda _: spark)
+    monkeypatch.setattr("sparktopic.cli.options.corpus._SMALL_BYTES", 0)
     source = CorpusOptions(str(folder / "a.csv"), **corpus)
     assert isinstance(source.load(SparkOptions(**cluster), **more), pd.DataFrame) == in_pandas
     assert not isinstance(source.load(SparkOptions(), "hdfs://name/model"), pd.DataFrame)
+
+
+@pytest.mark.parametrize(("more", "in_pandas"), [({}, True), ({"partitions": 2}, False)])
+def test_a_local_master_leaves_a_small_corpus_on_the_driver(spark, folder, more, in_pandas):
+    documents = CorpusOptions(str(folder / "a.csv")).load(SparkOptions("local[2]", **more))
+    assert isinstance(documents, pd.DataFrame) == in_pandas
 
 
 def test_fit_needs_no_java_and_gives_sparks_model(spark, tmp_path):

@@ -225,6 +225,16 @@ def test_200_topics_with_the_longest_of_everything_stay_under_5_mb(
     assert data["index"] and data["senses"]
 
 
+def test_a_corpus_of_mostly_unknown_words_gets_a_note(ticket_model, made):
+    assert (made.data["note"], made.data["unknown_share"] < 0.5) == ("", True)
+    known = ticket_model.vocabulary[0]
+    foreign = pd.DataFrame({"text": [f"The {known} and the zebra.", "Quokka yak."]})
+    with pytest.warns(st.InputWarning, match="does not know 75% of the words"):
+        page = st.report(ticket_model, foreign)
+    assert page.data["unknown_share"] == 0.75
+    assert "<strong>The model does not know 75%" in page.html
+
+
 def test_notebook_tables_list_topics_by_id_and_escape_names(ticket_model, ticket_spaces):
     table = notebook.topics_html(replace(ticket_model, names={1: HOSTILE}))
     assert "<img" not in table and "<script" not in table
