@@ -152,7 +152,10 @@ def test_values_are_spelt_as_sparks_own_sql_spells_them(awkward, tmp_path):
 
 @pytest.mark.parametrize(
     ("zone", "spelt"),
-    [("-05:00", "1969-12-31T19:00:00.000001-05:00"), ("No/Where", "1970-01-01T00:00:00.000001Z")],
+    [
+        ("America/Lima", "1969-12-31T19:00:00.000001-05:00"),
+        ("No/Where", "1970-01-01T00:00:00.000001Z"),
+    ],
 )
 def test_an_instant_keeps_its_offset_and_its_digits(zone, spelt):
     batch = pa.record_batch([pa.array([1], pa.timestamp("us", zone))], ["at"])

@@ -31,6 +31,9 @@ def mine(
     overwrite: Overwrite = False,
 ) -> Result:
     """Find the sets of words that share sentences far more often than by chance."""
+    import pandas as pd
+    import pyarrow as pa
+
     from sparktopic.mining.estimator import WordSetMiner
     from sparktopic.tables import write_table
 
@@ -46,6 +49,8 @@ def mine(
         best = model.best(_SHOWN)
         rows = [(" ".join(row["words"]), row["count"], f"{row['pkl']:.4f}") for row in best]
         shown = [table(["words", "sentences", "PKL"], rows)] if rows else []
+    if isinstance(sets, pd.DataFrame) and sets.empty:  # pandas has forgotten the words' type.
+        sets = sets.astype({"words": pd.ArrowDtype(pa.list_(pa.string()))})
     progress.report("Writing")
     count = write_table(sets, out, overwrite)
     return Result(

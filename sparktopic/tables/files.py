@@ -29,14 +29,15 @@ class PartWriter(NamedTuple):
         filled = filter(len, batches)
         if (first := next(filled, None)) is None:
             return 0
-        path, filled = self.folder / f"part-{number:05}", chain([first], filled)  # type: ignore[assignment]
+        path, every, lines = self.folder / f"part-{number:05}", chain([first], filled), self.lines
         with explained("write the table"):
-            if self.lines is None:
-                with pq.ParquetWriter(path.with_suffix(".parquet"), first.schema) as parquet:
-                    return _fed(parquet.write_batch, filled)
-            lines = self.lines
-            with path.open("wb") as file:
-                return _fed(lambda batch: file.write(rows.ended(lines(batch))), filled)
+            if lines is not None:
+                with path.open("wb") as file:
+                    return _fed(lambda batch: file.write(rows.ended(lines(batch))), every)
+            # Looking for repeats among the numbers of mixtures would triple the time.
+            flat = [field.name for field in first.schema if not types.is_nested(field.type)]
+            with pq.ParquetWriter(f"{path}.parquet", first.schema, use_dictionary=flat) as parquet:
+                return _fed(parquet.write_batch, every)
 
     def write_empty(self, schema: pa.Schema) -> None:
         """Keep the columns of a table that has no rows."""
