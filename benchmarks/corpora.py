@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from peers.text import Text
 
 from sparktopic.text.blocks import offsets_of
 from sparktopic.text.corpus import Corpus
@@ -41,6 +42,16 @@ class Task:
     n_words: int
     k: int
     seed: int = 0
+
+    @classmethod
+    def of(cls, given: "Task | Text") -> tuple["Task", dict[str, list[str]]]:
+        """The task and, if it is made from text now, its words for `Clock.start`."""
+        if isinstance(given, Task):
+            return given, {}
+        matrix, words = given.counted()
+        matrix = matrix[matrix.getnnz(axis=1) > 0]
+        counts = Counts(matrix.indptr, matrix.indices, matrix.data, np.empty(matrix.shape[0]))
+        return cls(counts, len(words), given.k, given.seed), {"words": words}
 
     def rows(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """Each document's word ids and their whole counts."""

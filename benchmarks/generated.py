@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -16,7 +17,7 @@ _SWAPPED = 0.15
 # One long word in so many is a new word, of its copy's own.
 _NEW_WORDS = 40
 _LONG_WORD = 7
-_ROW_GROUP_BYTES = 16 << 20
+ROW_GROUP_BYTES = 16 << 20
 
 
 def enlarged(enwiki: Path, folder: Path, copies: int = 10) -> Path:
@@ -51,11 +52,17 @@ def enlarged(enwiki: Path, folder: Path, copies: int = 10) -> Path:
 def short_documents(enwiki: Path, folder: Path, length: int = 11) -> Path:
     """The text cut into documents of `length` words: five million of them."""
 
-    def make(texts: pa.Array, file: int) -> Iterator[pa.Array]:
-        words, _ = _words(texts)
-        yield _texts(words, np.arange(0, len(words), length))
+    return _made(enwiki, folder, lambda texts, _: iter([_recut(texts, length)]))
 
-    return _made(enwiki, folder, make)
+
+def recut(texts: pd.Series, length: int) -> pd.Series:
+    """The same text as documents of `length` words."""
+    return _recut(pa.array(texts.tolist(), pa.string()), length).to_pandas()
+
+
+def _recut(texts: pa.Array, length: int) -> pa.Array:
+    words, _ = _words(texts)
+    return _texts(words, np.arange(0, len(words), length))
 
 
 def _words(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
@@ -71,7 +78,7 @@ def _made(enwiki: Path, folder: Path, make: Callable[[pa.Array, int], Iterator[p
     def write(number: int, file: Path) -> None:
         source = pq.read_table(file)["text"].combine_chunks().cast(pa.string())
         for copy, texts in enumerate(make(source, number)):
-            rows = max(1, len(texts) * _ROW_GROUP_BYTES // texts.nbytes)
+            rows = max(1, len(texts) * ROW_GROUP_BYTES // texts.nbytes)
             name = folder / f"part-{copy:02}-{number:02}.parquet"
             pq.write_table(pa.table({"text": texts}), name, rows, compression="zstd")
 

@@ -27,7 +27,7 @@ from sparktopic.partitions import LocalPartitions, local_cores
 from sparktopic.text.encoder import as_column
 from sparktopic.topics.estimators import HTM, LDA
 from sparktopic.topics.settings import TopicSettings
-from sparktopic.topics.training import fit_counts
+from sparktopic.topics.training import Features
 
 _WARM_UP_DOCUMENTS = 1_000
 
@@ -57,7 +57,7 @@ def against_tomotopy(arguments: argparse.Namespace, report: Report) -> None:
 
     def ours(seed: int) -> dict[str, float]:
         data, settings = LocalPartitions(task.counts.split(cores)), TopicSettings(task.k, seed=seed)
-        fitted = fit_counts(data, split.encoder, settings, LDA().getOrDefault("localLimit"))
+        fitted = Features(data, split.encoder).fit(settings, LDA().getOrDefault("localLimit"))
         return judged(fitted.word_probabilities())
 
     def theirs(seed: int) -> dict[str, float]:

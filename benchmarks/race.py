@@ -2,6 +2,7 @@
 
 A peer is a module of `peers` with `train(task, clock, variant)`. It loads its input, calls
 `clock.start`, and then calls `clock.step` after each update for as long as it is left running.
+If the task is a `Text`, loading is on the clock too, and the peer names its words at the start.
 """
 
 import importlib
@@ -18,6 +19,7 @@ from typing import Any
 import numpy as np
 import psutil
 from corpora import Task
+from peers.text import Text
 
 # Each score comes this many times later than the one before, and one falls on our own time.
 _SPACING = 1.2
@@ -26,6 +28,9 @@ _SCORES_BEFORE_OURS = 3
 _GRACE_SHARE, _GRACE_SECONDS = 0.1, 5
 _LONGEST_PAUSE = 600
 
+# From a peer's settings: the scorer of its (n_words, k) topics, and our own score.
+Judge = Callable[[dict[str, Any]], tuple[Callable[[np.ndarray], float], float]]
+
 
 class Clock:
     """Training time, in the peer's process. It stands still while topics are read and scored."""
@@ -33,11 +38,16 @@ class Clock:
     def __init__(self, judge: Connection, our_seconds: float, budget: float) -> None:
         self._judge, self._budget = judge, budget
         self._due = our_seconds / _SPACING**_SCORES_BEFORE_OURS
-        self._origin = 0.0
+        self._origin = self.loading = 0.0
+
+    def include_loading(self) -> None:
+        self._origin = time.perf_counter()
 
     def start(self, settings: dict[str, Any]) -> None:
-        self._judge.send(settings)
-        self._origin = time.perf_counter()
+        self.loading = self.seconds if self._origin else 0.0
+        self._judge.send(settings | {"loading_seconds": round(self.loading, 2)})
+        self._judge.recv()
+        self._origin = time.perf_counter() - self.loading
 
     @property
     def seconds(self) -> float:
@@ -61,25 +71,30 @@ class Clock:
 
 
 def race(
-    name: str, task: Task, score: Callable[[np.ndarray], float], ours: dict[str, Any], ratio: float
+    name: str, task: Task | Text, judge: Judge, our_seconds: float, ratio: float
 ) -> dict[str, Any]:
-    """Race the peer `module_variant` against `ours`, for at most `ratio` times our seconds."""
-    budget = ratio * ours["seconds"]
+    """Race the peer `module_variant` against us, for at most `ratio` times our seconds."""
+    budget, peak = ratio * our_seconds, 0
     curve: list[dict[str, float]] = []
-    with _running(name, task, ours["seconds"], budget) as (peer, process):
+    with _running(name, task, our_seconds, budget) as (peer, process):
         settings = _receive(peer)
-        seconds, perplexity = 0.0, np.inf
-        while seconds < budget and perplexity > ours["perplexity"]:
-            if curve:
-                peer.send("go on")
+        score, our_perplexity = judge(settings)
+        seconds, perplexity = settings["loading_seconds"], np.inf
+        while seconds < budget and perplexity > our_perplexity:
+            peer.send("go on")
             if not peer.poll((1 + _GRACE_SHARE) * budget + _GRACE_SECONDS - seconds):
                 break
             point, topic_words = _receive(peer), _receive(peer)
-            with _suspended(process.children(recursive=True)):
+            with _suspended(workers := process.children(recursive=True)):
+                peak = max(peak, sum(each.memory_info().rss for each in (process, *workers)))
                 seconds, perplexity = point["seconds"], score(topic_words)
             curve.append(point | {"perplexity": perplexity})
             print(f"  {name} {seconds:7.1f} s  perplexity {perplexity:,.0f}", flush=True)
-    return _verdict(curve, ours, ratio) | {"ours": ours, "settings": settings, "curve": curve}
+    ours = {"seconds": our_seconds, "perplexity": our_perplexity}
+    spent = {"seconds": seconds, "peak_gb": {"rss": round(peak / 1e9, 3)}}
+    return (
+        _verdict(curve, ours, ratio) | spent | {"ours": ours, "settings": settings, "curve": curve}
+    )
 
 
 def _verdict(curve: list[dict[str, float]], ours: dict[str, Any], ratio: float) -> dict[str, Any]:
@@ -107,7 +122,7 @@ def _receive(peer: Connection) -> Any:
 
 @contextmanager
 def _running(
-    name: str, task: Task, our_seconds: float, budget: float
+    name: str, task: Task | Text, our_seconds: float, budget: float
 ) -> Iterator[tuple[Connection, psutil.Process]]:
     context = multiprocessing.get_context("spawn")
     near, far = context.Pipe()
@@ -124,11 +139,13 @@ def _running(
             child.join()
 
 
-def _train(name: str, task: Task, clock: Clock, judge: Connection, scratch: str) -> None:
+def _train(name: str, task: Task | Text, clock: Clock, judge: Connection, scratch: str) -> None:
     """A peer is killed when its race ends, so its files go in a folder that the judge removes."""
     os.chdir(scratch)
     os.environ["TMPDIR"] = tempfile.tempdir = scratch
     module, _, variant = name.partition("_")
+    if isinstance(task, Text):
+        clock.include_loading()
     try:
         importlib.import_module(f"peers.{module}").train(task, clock, variant)
     except Exception:

@@ -21,9 +21,10 @@ from reports import Report, command_line
 from timing import timed
 
 from sparktopic.partitions import local_cores
+from sparktopic.topics.counts import Counts
 from sparktopic.topics.estimators import LDA
 from sparktopic.topics.settings import TopicSettings
-from sparktopic.topics.training import fit_counts
+from sparktopic.topics.training import Features
 
 TARGET_RATIOS = {
     "20newsgroups": {"mllib": 30, "gensim": 30, "tomotopy": 4, "bigartm": 4},
@@ -38,7 +39,7 @@ def fit_ours(split: corpora.Split, repeats: int) -> tuple[np.ndarray, dict[str, 
     blocks = list(split.task.counts.split(cores * -(-split.n_blocks // cores)))
     spark = sessions.start()
     try:
-        fit = partial(fit_counts, sessions.cached(spark, blocks), split.encoder)
+        fit = Features(sessions.cached(spark, blocks), split.encoder).fit
         fit(TopicSettings(k=split.task.k, max_iter=3), local_limit)
         fitted, times = timed(partial(fit, TopicSettings(k=split.task.k), local_limit), repeats)
     finally:
@@ -51,6 +52,10 @@ def measure_ours(split: corpora.Split, repeats: int) -> dict[str, Any]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         topic_words, times = pool.submit(fit_ours, split, repeats).result()
     return times | {"perplexity": scores.perplexity(topic_words, split.held_out)}
+
+
+def _judge(settings: dict[str, Any], held_out: Counts, ours: float) -> tuple[Any, float]:
+    return partial(scores.perplexity, held_out=held_out), ours
 
 
 def main() -> None:
@@ -76,10 +81,10 @@ def main() -> None:
             report.save(section, result)
         ours = {key: result[key] for key in ("seconds", "perplexity")}
         print(section, ours, flush=True)
-        score = partial(scores.perplexity, held_out=split.held_out)
+        judge = partial(_judge, held_out=split.held_out, ours=ours["perplexity"])
         for peer in arguments.peers:
             ratio = arguments.ratio or TARGET_RATIOS[name][peer.partition("_")[0]]
-            result = race(peer, split.task, score, ours, ratio)
+            result = race(peer, split.task, judge, ours["seconds"], ratio)
             report.save(f"{name}/{peer}", result)
             verdict = {key: result[key] for key in ("more_than", "at_most", "best_perplexity")}
             print(f"{name}/{peer}", verdict, flush=True)

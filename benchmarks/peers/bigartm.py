@@ -13,6 +13,7 @@ from pyarrow import csv
 from race import Clock
 
 from peers import DECAY, UPDATES_PER_PASS
+from peers.text import Text
 from sparktopic.partitions import local_cores
 
 _SETTINGS = {"alpha": 0.1, "beta": 0.01, "num_document_passes": 10}
@@ -20,13 +21,13 @@ _SETTINGS = {"alpha": 0.1, "beta": 0.01, "num_document_passes": 10}
 _OFFSET = 1.0
 
 
-def train(task: Task, clock: Clock, variant: str) -> None:
+def train(given: Task | Text, clock: Clock, variant: str) -> None:
     # Its generated messages load only in protobuf's Python parser. No data passes through that
     # on the clock: the C++ library builds the batches and holds them.
     os.environ["PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"] = "python"
     import artm
 
-    cores = local_cores()
+    cores, (task, words) = local_cores(), Task.of(given)
     batch_size = -(-len(task.counts) // (UPDATES_PER_PASS * cores))
     _write_uci(task)
     vectorizer = artm.BatchVectorizer(
@@ -56,7 +57,8 @@ def train(task: Task, clock: Clock, variant: str) -> None:
         return matrix
 
     schedule = {"update_every": cores, "tau0": _OFFSET, "kappa": DECAY}
-    clock.start(_SETTINGS | {"batch_size": batch_size} | (schedule if variant == "online" else {}))
+    settings = _SETTINGS | {"batch_size": batch_size} | (schedule if variant == "online" else {})
+    clock.start(settings | words)
     model.initialize(vectorizer.dictionary)
     groups = [batches[start : start + cores] for start in range(0, len(batches), cores)]
     for step in count():

@@ -10,12 +10,14 @@ from race import Clock
 from threadpoolctl import threadpool_limits
 
 from peers import DECAY, OFFSET, UPDATES_PER_PASS, VARIATIONAL_BETA
+from peers.text import Text
 from sparktopic.partitions import local_cores
 
 
-def train(task: Task, clock: Clock, variant: str) -> None:
+def train(given: Task | Text, clock: Clock, variant: str) -> None:
     # The collector would walk the corpus's millions of pairs again and again.
     gc.disable()
+    task, words = Task.of(given)
     corpus = [list(zip(ids.tolist(), n.tolist(), strict=True)) for ids, n in task.rows()]
     names = {word: str(word) for word in range(task.n_words)}
     settings: dict[str, Any] = {
@@ -42,5 +44,5 @@ def train(task: Task, clock: Clock, variant: str) -> None:
             super().do_mstep(rho, other, extra_pass)
             clock.step(seen / len(corpus), lambda: self.get_topics().T)
 
-    clock.start(settings)
+    clock.start(settings | words)
     Clocked(corpus, task.k, names, passes=10**6, random_state=task.seed, **settings)

@@ -21,6 +21,7 @@ from gensim.models import KeyedVectors, LdaModel, LdaMulticore, Word2Vec
 from gensim.parsing.preprocessing import STOPWORDS
 from threadpoolctl import threadpool_limits
 
+from peers.text import read
 from sparktopic.partitions import local_cores
 
 THRESHOLD, CANDIDATE = 0.1, 0.01
@@ -56,7 +57,7 @@ def train(corpus: Path, folder: Path, k: int) -> None:
     multiprocessing.set_start_method("fork")
     threadpool_limits(1)
     with multiprocessing.Pool(cores) as pool:
-        documents = pool.map(_sentences, pd.read_parquet(corpus, columns=["text"])["text"], 64)
+        documents = pool.map(_sentences, read(corpus)["text"], 64)
     dictionary = Dictionary(" ".join(document).split() for document in documents)
     dictionary.filter_tokens([i for word, i in dictionary.token2id.items() if word in STOPWORDS])
     dictionary.filter_extremes(no_below=5, keep_n=50_000)

@@ -1,0 +1,10 @@
+"""For spark-submit: start a session and, given `job`, pass a row through Python on each core."""
+
+import sys
+
+from pyspark.sql import SparkSession
+
+spark = SparkSession.builder.getOrCreate()
+if sys.argv[1] == "job":
+    cores = spark.sparkContext.defaultParallelism
+    spark.range(cores, numPartitions=cores).mapInArrow(iter, "id long").collect()
