@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sparktopic.jit import kernel
-from sparktopic.mining.rows import Rows, by_key, first_equal
+from sparktopic.mining.rows import Rows, first_equal
 from sparktopic.mining.sets import WordSets
 from sparktopic.text.blocks import Block, offsets_of
+from sparktopic.text.shards import by_key
 
 
 class Effort(NamedTuple):

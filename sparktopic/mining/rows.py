@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,15 +48,6 @@ class Rows:
         """Where each row starts and ends in `words`."""
         offsets = offsets_of(self.lengths)
         return offsets[:-1], offsets[1:]
-
-
-def by_key(keys: np.ndarray, count: int) -> Iterator[tuple[int, np.ndarray]]:
-    """Each key in `range(count)` that occurs in `keys`, with the indices at which it does."""
-    # NumPy sorts integers of up to 16 bits in linear time.
-    order = np.argsort(keys.astype(np.min_scalar_type(count)), kind="stable")
-    offsets = offsets_of(np.bincount(keys, minlength=count))
-    for key in np.flatnonzero(np.diff(offsets)).tolist():
-        yield key, order[offsets[key] : offsets[key + 1]]
 
 
 def empty_slots(n_entries: int) -> np.ndarray:

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sparktopic.mining.growth import Effort, grow_sets, shard_prefixes
-from sparktopic.mining.rows import Rows, by_key
+from sparktopic.mining.rows import Rows
 from sparktopic.mining.scoring import pkl_ceiling, score
 from sparktopic.mining.selection import best_of_each_size, cutoffs
 from sparktopic.mining.sets import WordSets
 from sparktopic.mining.transactions import Census
 from sparktopic.partitions import Partitions
 from sparktopic.text.blocks import Block
+from sparktopic.text.shards import by_key
 
 # About the most words of prefixes that one shard receives, and the most of them that it owns.
 _SHARD_WORDS = 32_000_000

@@ -9,9 +9,10 @@ import numpy as np
 
 from sparktopic.hashing import hash_rows
 from sparktopic.jit import kernel
-from sparktopic.mining.rows import Rows, by_key, first_equal
+from sparktopic.mining.rows import Rows, first_equal
 from sparktopic.partitions import Partitions
 from sparktopic.text.blocks import Block, offsets_of
+from sparktopic.text.shards import by_key
 
 # Longer "sentences" are lists, tables or text with no punctuation. Cleaning cuts them into pieces.
 LONGEST_SENTENCE = 48

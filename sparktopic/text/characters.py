@@ -44,7 +44,8 @@ _BY_CHARACTER = {
 @cache
 def character_classes() -> np.ndarray:
     """uint8 (code points,): each character's class. The last stands for all later ones."""
-    categories = np.array(list(map(unicodedata.category, map(chr, range(_CODE_POINTS)))), "S2")
+    names = "".join(map(unicodedata.category, map(chr, range(_CODE_POINTS))))
+    categories = np.frombuffer(names.encode(), "S2")
     classes = np.full(_CODE_POINTS + 1, OTHER, np.uint8)
     for initial, kind in _BY_CATEGORY.items():
         classes[:-1][categories.astype("S1") == initial.encode()] = kind

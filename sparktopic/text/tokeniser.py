@@ -80,7 +80,7 @@ class Tokeniser:
     def __call__(self, column: pa.Array, original: bool = False) -> Tokenised:
         """Tokenise strings, or take lists of tokens or of sentences as they are."""
         if pa.types.is_null(column.type) or _is_string(column.type):
-            return self._from_texts(column.cast(pa.large_string()).fill_null(""), original)
+            return self._from_texts(column, original)
         part = _from_tokens(column)
         if not original:
             return part
@@ -90,34 +90,58 @@ class Tokeniser:
         """Single words, without nulls, spelt as they would be after tokenising a text."""
         return _normalise(words.cast(pa.large_string()), self.language)
 
-    def _from_texts(self, texts: pa.Array, original: bool) -> Tokenised:
+    def original(self, texts: pa.Array) -> Tokenised:
+        """What a call gives as `original`, and no more."""
+        return _original(*self._scanned(texts))[0]
+
+    def terms(self, spellings: pa.Array) -> tuple[np.ndarray, pa.Array]:
+        """Which normalised spellings are kept, and the stems of those."""
+        dropped = pc.or_(
+            pc.or_(pc.match_substring_regex(spellings, _NOT_A_WORD), _too_long(spellings)),
+            pc.is_in(spellings, pa.array(self.stop_words, spellings.type)),
+        )
+        keep = ~np.array(dropped)
+        stems = spellings.filter(keep)
+        if self.stem:
+            stems = pa.array(languages.stem(stems.to_pylist(), self.language), stems.type)
+        if self.stop_stems:
+            wanted = pc.invert(pc.is_in(stems, pa.array(self.stop_stems, stems.type)))
+            keep[np.flatnonzero(keep)] = wanted
+            stems = stems.filter(wanted)
+        return keep, stems
+
+    def _scanned(self, texts: pa.Array) -> tuple[Scan, pa.Array, np.ndarray]:
+        """The scan, its normalised spellings, and which of them are abbreviations."""
+        texts = texts.cast(pa.large_string()).fill_null("")
         scan = scan_texts(strip_markup(texts) if self.strip_markup else texts)
         spellings = _normalise(scan.spellings, self.language)
         abbreviation = pc.or_(
             pc.match_substring_regex(spellings, _INITIALS),
             pc.is_in(spellings, pa.array(languages.ABBREVIATIONS, spellings.type)),
         )
-        too_long = pc.greater(pc.utf8_length(spellings), _LONGEST_WORD)
-        dropped = pc.or_(
-            pc.or_(pc.match_substring_regex(spellings, _NOT_A_WORD), too_long),
-            pc.is_in(spellings, pa.array(self.stop_words, spellings.type)),
-        )
-        kept = spellings.filter(pc.invert(dropped))
-        stems = kept
-        if self.stem:
-            stems = pa.array(languages.stem(kept.to_pylist(), self.language), kept.type)
-        keep = ~np.array(dropped)
-        if self.stop_stems:
-            wanted = pc.invert(pc.is_in(stems, pa.array(self.stop_stems, stems.type)))
-            keep[np.flatnonzero(keep)] = wanted
-            kept, stems = kept.filter(wanted), stems.filter(wanted)
-        assemble = partial(_assemble, scan, spellings, np.array(abbreviation))
-        part = assemble(keep, kept, stems)
+        return scan, spellings, np.array(abbreviation)
+
+    def _from_texts(self, texts: pa.Array, original: bool) -> Tokenised:
+        scan, spellings, abbreviation = self._scanned(texts)
+        keep, stems = self.terms(spellings)
+        part = _assemble(scan, spellings, abbreviation, keep, spellings.filter(keep), stems)
         if not original:
             return part
-        fits = ~np.array(too_long)
-        words = spellings.filter(fits)
-        return replace(part, original=assemble(fits, words, words), kept_as=_new_ids(keep)[fits])
+        whole, fits = _original(scan, spellings, abbreviation)
+        return replace(part, original=whole, kept_as=_new_ids(keep)[fits])
+
+
+def _original(
+    scan: Scan, spellings: pa.Array, abbreviation: np.ndarray
+) -> tuple[Tokenised, np.ndarray]:
+    """The documents with every spelling that is not too long, and which those are."""
+    fits = ~np.array(_too_long(spellings))
+    words = spellings.filter(fits)
+    return _assemble(scan, spellings, abbreviation, fits, words, words), fits
+
+
+def _too_long(spellings: pa.Array) -> pa.Array:
+    return pc.greater(pc.utf8_length(spellings), _LONGEST_WORD)
 
 
 def _is_string(kind: pa.DataType) -> bool:

@@ -17,6 +17,7 @@ from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.mining.matching import Matcher
 from sparktopic.mining.sets import WordSets
+from sparktopic.partitions import in_threads
 from sparktopic.text.blocks import Block
 from sparktopic.text.encoder import Encoder, pieces
 from sparktopic.topics import description
@@ -145,7 +146,8 @@ class FittedTopics:
 
         A document with no known word gets the prior.
         """
-        found = [self.mixtures(self.count(piece)) for piece in pieces([as_documents(documents)])]
+        cut = pieces([as_documents(documents)])
+        found = in_threads(lambda piece: self.mixtures(self.count(piece)), cut)
         return np.concatenate([np.empty((0, self.k)), *found])
 
     def mixtures(self, counts: Counts) -> np.ndarray:

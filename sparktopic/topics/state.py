@@ -19,7 +19,7 @@ _RATE = 0.7
 _STEPS_BEFORE_ALPHA = 8
 _ALPHA_RANGE = (1e-3, 10.0)
 
-_WITH_PRIOR = Inference(iterations=3, refinements=2, leave_out=2.5)
+WITH_PRIOR = Inference(iterations=3, refinements=2, leave_out=2.5)
 _WITHOUT_PRIOR = Inference(iterations=20)
 # A feature counts towards θ as its idf to this power: a rare one's topics are less certain.
 _WORD_POWER, _SET_POWER = -0.6, -2.4
@@ -99,7 +99,7 @@ class State:
     def _view(self) -> tuple[Parameters, Inference]:
         counts = self.counts if self.prior is None else self.counts + self.prior
         phi = topics_of(counts, self.n_words, len(self.alpha), self.settings.beta)
-        inference = _WITH_PRIOR if self.settings.has_alpha else _WITHOUT_PRIOR
+        inference = WITH_PRIOR if self.settings.has_alpha else _WITHOUT_PRIOR
         return Parameters(phi, self.alpha, self.weights), inference
 
 

@@ -182,17 +182,6 @@ def fit_corpus(
         return features.fit(settings, local_limit, checkpoint, started)
 
 
-def fit_counts(
-    data: Partitions[Counts],
-    encoder: Encoder,
-    settings: TopicSettings,
-    local_limit: int,
-    sets: WordSets = _NO_SETS,
-) -> FittedTopics:
-    """Fit topics to cached counts of the encoder's words, and of `sets`."""
-    return Features(data, encoder, sets).fit(settings, local_limit)
-
-
 def encoder_of(words: list[str]) -> Encoder:
     """The encoder for a vocabulary made elsewhere: it matches words as they are."""
     terms = pa.array(words, pa.large_string())
