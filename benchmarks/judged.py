@@ -35,5 +35,6 @@ class Collection:
         documents = pd.DataFrame([record for _, record in parse(iter(read_lines(corpus)))])
         asked = st.read_queries(queries, by_position=name == "cranfield")
         judged = st.read_judgements(judgements)
+        judged.attrs.clear()  # the notes on how these known files are read
         is_judged = asked["id"].astype(int).isin(judged["query"].astype(int))
         return cls(documents.rename(columns={"_id": "id"}), asked[is_judged], judged)

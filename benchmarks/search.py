@@ -1,4 +1,4 @@
-"""Search: every ranker's quality, our BM25 against bm25s, and the time of a query on enwiki.
+"""Search: every ranker's quality, building and BM25 against bm25s, and a query's time on enwiki.
 
 --data is the folder that holds `retrieval/` and `corpora/`.
 """
@@ -14,10 +14,10 @@ import bm25s
 import judged
 import numpy as np
 import pandas as pd
+import psutil
 import pyarrow as pa
-from corpora import add_size_option
+from processes import ROOT, SPARKTOPIC, watch
 from reports import Report, command_line
-from sessions import start
 from timing import timed
 
 import sparktopic as st
@@ -27,6 +27,11 @@ from sparktopic.search.rankers import RANKERS
 
 _DEPTH = 1000
 _QUERIES = 300
+_CORPORA = {
+    "ap": ("ap.parquet", "english"),
+    "eswiki": ("eswiki.parquet", "spanish"),
+    "enwiki": ("enwiki", "english"),
+}
 _COMPARED = [
     ("default", "bm25"),
     ("default", "bm25+feedback"),
@@ -67,8 +72,22 @@ def by_title(documents: pd.DataFrame) -> dict[str, float]:
     return st.evaluate_retrieval(runs, wanted).runs.set_index("run")["mrr"].round(4).to_dict()
 
 
+def building(corpus: Path, language: str) -> dict[str, Any]:
+    """Whole processes, from Parquet to a saved index."""
+    ours = [*SPARKTOPIC, "index", corpus, "--language", language]
+    commands = {
+        "default": [*ours, "--out"],
+        "no models": [*ours, "--models", 0, "--out"],
+        "bm25s": [sys.executable, ROOT / "benchmarks/peers/bm25s_index.py", corpus, language],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        return {name: watch([*each, Path(folder, name)]) for name, each in commands.items()}
+
+
 def against_bm25s(searcher: st.Searcher, texts: list[str]) -> dict[str, Any]:
-    """One thread each, 1,000 deep. bm25s is given our tokens; our time includes making them."""
+    """On one core, 1,000 deep. bm25s is given our tokens; our time includes making them."""
+    process = psutil.Process()
+    process.cpu_affinity(process.cpu_affinity()[:1])
     index, ranker = searcher.index, RANKERS["bm25"]
     documents = [
         keys.tolist()
@@ -100,7 +119,9 @@ def against_bm25s(searcher: st.Searcher, texts: list[str]) -> dict[str, Any]:
     # Tied documents may stand in any order, so compare scores: by rank, and by document.
     queries = parse(index, words_of(index, pa.array(texts)), with_sets=False)
     numbers, scores = Passes(index).best(queries, ranker, depth)
+    numbers = np.where(scores > 0, numbers, 0)
     by_document = np.array([peer.get_scores(q)[n] for q, n in zip(tokens, numbers, strict=True)])
+    by_document[scores < 0] = 0
     same = [np.isclose(scores.clip(0), each, 1e-4).all(axis=1) for each in (theirs, by_document)]
     return {
         "queries": len(texts),
@@ -111,16 +132,12 @@ def against_bm25s(searcher: st.Searcher, texts: list[str]) -> dict[str, Any]:
     }
 
 
-def on_enwiki(data: Path, documents: int | None, index: Path) -> dict[str, Any]:
+def on_enwiki(data: Path, index: Path) -> dict[str, Any]:
     """Queries are titles, and the first ten words of articles."""
     source = data / "corpora" / "enwiki"
     results: dict[str, Any] = {}
     if not index.exists():
-        spark = start()
-        frame = st.read_corpus(spark, source)
-        frame = frame.limit(documents) if documents else frame
-        results["build"] = timed(lambda: st.SearchIndex().build(frame, index))[1]
-        spark.stop()
+        watch([*SPARKTOPIC, "index", source.resolve(), "--out", index.resolve()])
     searcher = st.Searcher(index)
     drawn = pd.read_parquet(source / "part-00.parquet").sample(_QUERIES, random_state=0)
     openings = drawn["text"].str.split(n=10).str[:10].str.join(" ")
@@ -145,10 +162,10 @@ def on_enwiki(data: Path, documents: int | None, index: Path) -> dict[str, Any]:
 
 def main() -> None:
     parser = command_line(__doc__)
-    parser.add_argument("part", choices=["quality", "bm25s", "enwiki"])
+    parser.add_argument("part", choices=["quality", "index", "bm25s", "enwiki"])
     parser.add_argument("--collections", nargs="+", default=judged.NAMES, choices=judged.NAMES)
     parser.add_argument("--index", type=Path, help="where to keep, or find, the index of enwiki")
-    add_size_option(parser)
+    parser.add_argument("--corpora", nargs="+", default=list(_CORPORA), choices=_CORPORA)
     options = parser.parse_args()
     report = Report(options.out, "search", ["bm25s", "pytrec-eval-terrier"])
 
@@ -156,10 +173,15 @@ def main() -> None:
         report.save(section, results)
         print(section, results, flush=True)
 
+    if options.part == "index":
+        for name in options.corpora:
+            file, language = _CORPORA[name]
+            save(f"index, {name}", building(options.data.resolve() / "corpora" / file, language))
+        return
     if options.part == "enwiki":
         with tempfile.TemporaryDirectory() as folder:
             index = options.index or Path(folder, "index")
-            save("enwiki", on_enwiki(options.data, options.documents, index))
+            save("enwiki", on_enwiki(options.data, index))
         return
     for name in options.collections:
         collection = judged.Collection.read(options.data / "retrieval", name)

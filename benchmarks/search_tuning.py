@@ -4,8 +4,8 @@ One setting at a time moves to the value with the best geometric mean of the two
 three rounds. It has to gain 0.2%, which keeps noise from moving it.
 
 Both collections have many relevant documents for a query, which favours bold feedback. So the
-default's sharpness, share and burstiness are left out: they were set so that it does no worse than
-BM25 at finding one abstract by its title (`search.py quality` reports that as `by_title`).
+default's sharpness, share and burstiness are left out: they were set so that it does about as well
+as BM25 at finding one abstract by its title (`search.py quality` reports that as `by_title`).
 """
 
 from collections.abc import Callable

@@ -1,5 +1,6 @@
 """What language models count in a text. Each table is made once, when a model first needs it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,8 +9,9 @@ import numpy as np
 from sparktopic import progress
 from sparktopic.language.followers import Followers, Pattern, count_followers
 from sparktopic.language.ngrams import Bigram, witten_bell_unigram
-from sparktopic.mining.miner import MiningSettings, mine
+from sparktopic.mining.miner import mine
 from sparktopic.mining.sets import WordSets
+from sparktopic.mining.settings import MiningSettings
 from sparktopic.mining.transactions import Census
 from sparktopic.partitions import Partitions
 from sparktopic.text.blocks import Block
@@ -34,6 +36,12 @@ class Tallies:
     n_tokens: int
     limit: int
     _tables: dict[Pattern, tuple[Followers, np.ndarray]] = field(default_factory=dict)
+
+    def count(self, patterns: Iterable[Pattern]) -> None:
+        """Make these tables and `pairs` now."""
+        for pattern in patterns:
+            self._counted(pattern)
+        _ = self.pairs
 
     def followers(self, pattern: Pattern) -> Followers:
         return self._counted(pattern)[0]

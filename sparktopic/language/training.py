@@ -12,7 +12,7 @@ import numpy as np
 from sparktopic import progress
 from sparktopic.errors import InputError
 from sparktopic.language.associations import Associations
-from sparktopic.language.followers import MOST_WORDS
+from sparktopic.language.followers import MOST_WORDS, Pattern
 from sparktopic.language.gate import Gate
 from sparktopic.language.mixture import Mixture
 from sparktopic.language.ngrams import CloseRules, TopicalCloseRules, Unigram
@@ -76,10 +76,24 @@ class Trainer:
         size = size or self._settings.mining.max_size
         if name in ("unigram", "bigram"):
             return self._assemble(name, size, self._all)
+        self._prepare(name.removesuffix(CACHE), size)
         answers = self._assemble(name, size, self._some).answers(self._held)
         progress.report(f"Fitting the weights of {name}")
         gate = Gate.fit(self._held, answers, self._settings.topics.seed)
         return replace(self._assemble(name, size, self._all), gate=gate)
+
+    def _prepare(self, base: str, size: int) -> None:
+        """Count while the topics are fitted: each leaves cores or executors idle at times."""
+        if base not in ("aplm", "satm", "htm"):
+            return
+
+        def count() -> None:
+            for tallies in (self._some, self._all):
+                tallies.count([(1,), *self._close_patterns(size)])
+
+        with progress.in_background(count) as counted:
+            self._associate(base, size)
+            counted()
 
     def _assemble(self, name: str, size: int, tallies: Tallies) -> Mixture:
         base, n_words = name.removesuffix(CACHE), self._n_words
@@ -113,11 +127,17 @@ class Trainer:
         rules: list[Predictor] = []
         if found.lifts.shape[1] > 1:
             rules.append(TopicalCloseRules.of(tallies.followers((1,)), found.lifts))
-        if self._settings.close_rules:
-            rules.append(TopicalCloseRules.of(tallies.followers((2,)), found.lifts))
-            for words in range(3, size + 1):
-                rules.append(CloseRules(tallies.followers(tuple(range(1, words))), self._n_words))
+        for pattern in self._close_patterns(size):
+            followers = tallies.followers(pattern)
+            if len(pattern) == 1:
+                rules.append(TopicalCloseRules.of(followers, found.lifts))
+            else:
+                rules.append(CloseRules(followers, self._n_words))
         return rules
+
+    def _close_patterns(self, size: int) -> list[Pattern]:
+        runs = (tuple(range(1, words)) for words in range(3, size + 1))
+        return [(2,), *runs] if self._settings.close_rules else []
 
     def _associate(self, base: str, size: int) -> Associations:
         if (base, size) not in self._associations:

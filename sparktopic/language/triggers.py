@@ -38,11 +38,12 @@ class Triggers:
 
     @classmethod
     def of_pairs(cls, pairs: WordSets, lifts: np.ndarray) -> Triggers:
-        """Each word votes for its partners, by their PKL; never for itself."""
+        """Each word votes for its partners, by PKL; never for itself. `pairs` are best first."""
         pairs = pairs.take(pairs.pkl > 0)
         voters, words = pairs.words[:, :2].ravel(), pairs.words[:, 1::-1].ravel()
         votes = np.repeat(pairs.pkl, 2)
-        order = np.lexsort((words, -votes, voters))
+        # NumPy sorts 16-bit integers by radix.
+        order = np.argsort(voters.astype(np.min_scalar_type(len(lifts))), kind="stable")
         sizes = np.bincount(voters, minlength=len(lifts))
         order = order[np.arange(len(order)) - np.repeat(offsets_of(sizes)[:-1], sizes) < PARTNERS]
         voters, words, votes = voters[order], words[order], votes[order]

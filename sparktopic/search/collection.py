@@ -26,6 +26,8 @@ _ROW_BYTES = 256
 _LEAST_SPLIT_BYTES = 8 << 20
 _SAMPLES_PER_SHARD = 64
 _SNIPPET_CHARACTERS = 200
+# A lone space does not match, which saves replacing most of them.
+_ODD_SPACE = r"[ \p{Cc}]{2,}|\p{Cc}"
 _STRING = pa.large_string()
 
 
@@ -151,7 +153,7 @@ def _joined(values: pa.Array) -> pa.Array:
 
 
 def _one_line(texts: pa.Array) -> pa.Array:
-    return pc.utf8_trim_whitespace(pc.replace_substring_regex(texts, r"[\s\p{Cc}]+", " "))
+    return pc.utf8_trim_whitespace(pc.replace_substring_regex(texts, _ODD_SPACE, " "))
 
 
 def _with_titles(titles: pa.Array, texts: pa.Array, openings: pa.Array) -> pa.Array:

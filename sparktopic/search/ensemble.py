@@ -1,8 +1,8 @@
 """Many rough topic models at the price of one good one.
 
-Their mean ranks as well as that of models fitted to the end. So each starts from a few documents,
-takes a few steps on the common words of a sample that all share, and then gives every other word
-and set the topics of the documents it is in.
+Their mean ranks about as well as that of models fitted to the end. So each topic starts from a few
+documents, takes a few steps on the common words of a sample that all models share, and then every
+other word and set gets the topics of the documents it is in.
 """
 
 from __future__ import annotations
@@ -22,12 +22,14 @@ from sparktopic.topics.settings import TopicSettings
 from sparktopic.topics.state import State, set_reliability, word_reliability
 from sparktopic.topics.statistics import Batch, Totals
 
-_STEPS = 8
+# Steps over the whole sample, or over batches of it.
+_WHOLE_STEPS, _STEPS = 8, 16
 # A step reads at least this many non-zeros, and this many documents for each topic.
 _BATCH_NONZEROS, _DOCUMENTS_PER_TOPIC = 300_000, 8
-# A word is common if it is in this many documents of an average step.
+# A word is common if it is in this many documents, and an average step reads one of them.
 _COMMON_DOCUMENTS = 3
 _FEWEST_WORDS = 1_000
+# A topic starts from this many documents, on average.
 _FIRST_DOCUMENTS = 2
 
 
@@ -49,7 +51,7 @@ class Ensemble:
         """Steps over at most `local_limit` non-zeros run on the driver."""
         step = _step_share(totals, largest.k)
         share, seed = min(1.0, _STEPS * step), largest.seed
-        is_common = step * totals.frequencies[: totals.n_words] >= _COMMON_DOCUMENTS
+        is_common = totals.frequencies[: totals.n_words] >= max(_COMMON_DOCUMENTS, 1 / step)
         n_common = max(int(is_common.sum()), min(totals.n_words, _FEWEST_WORDS))
         sample = data.map(lambda block: block.take(block.draws(~seed) < share).below(n_common))
         if step * totals.word_nonzeros <= local_limit:
@@ -86,7 +88,7 @@ class Ensemble:
         weights = word_reliability(totals)[:n_words]
         state = State(counts / 2, settings.first_alpha(settings.k), weights, n_words, settings)
         count = max(1, round(self.share / _step_share(totals, settings.k)))
-        steps = (divmod(step, count) for step in range(_STEPS))
+        steps = (divmod(step, count) for step in range(_STEPS if count > 1 else _WHOLE_STEPS))
         batches = (Batch(index, count, settings.seed * _STEPS + epoch) for epoch, index in steps)
         state.stepwise(self.sample, batches)
         return state

@@ -16,6 +16,7 @@ from sparktopic.filesystems import PathLike
 from sparktopic.readers.judgements import read_judgements
 from sparktopic.readers.runs import read_run
 from sparktopic.search.pairing import paired
+from sparktopic.search.plain_runs import read_plain_run
 
 Source: TypeAlias = PathLike | pd.DataFrame
 
@@ -73,8 +74,8 @@ def evaluate_retrieval(
     )
     scores = {}
     for name, source in _named(runs).items():
-        run = source if isinstance(source, pd.DataFrame) else read_run(source)
-        run = _checked(run, "score", np.float64, name)
+        run = source if isinstance(source, pd.DataFrame) else read_plain_run(source)
+        run = _checked(read_run(source) if run is None else run, "score", np.float64, name)
         run, faults = paired(name, run, judged, by_position, allow_missing)
         found = pd.DataFrame.from_dict(evaluator.evaluate(_nested(run, "score")), "index")
         found = found.reindex(judged["query"].unique(), columns=[*MEASURES.values(), *_CURVE])

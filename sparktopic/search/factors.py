@@ -31,6 +31,8 @@ from sparktopic.topics.training import Features
 # A topic with a smaller share of a document is not stored, and counts as the corpus at large.
 _LEAST_SHARE = 0.01
 _MIXTURE_ITERATIONS = 10
+# Entries of a dense θ that are held at a time.
+_CELLS = 1 << 19
 _PSEUDO_COUNT = 0.01
 _LARGEST_LIFT = float(np.finfo(np.float16).max)
 _PAIR_RANK = 32
@@ -115,7 +117,12 @@ def _lifts(counts: np.ndarray, out: np.ndarray) -> None:
 
 
 def _mixtures(parameters: Parameters, counts: Counts) -> sparse.csr_array:
-    theta = mixtures(counts, parameters, _MIXTURE_ITERATIONS)
+    pieces = counts.split(len(counts) * parameters.width // _CELLS + 1)
+    thetas = (mixtures(piece, parameters, _MIXTURE_ITERATIONS) for piece in pieces)
+    return sparse.vstack(list(map(_main_shares, thetas)), "csr")
+
+
+def _main_shares(theta: np.ndarray) -> sparse.csr_array:
     kept = np.flatnonzero(theta >= _LEAST_SHARE)
     starts = kept.searchsorted(np.arange(len(theta) + 1) * theta.shape[1])
     shares = theta.ravel()[kept].astype(np.float32)

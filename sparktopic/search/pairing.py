@@ -67,7 +67,7 @@ def _positions(name: str, queries: pd.Series, judged: pd.DataFrame) -> pd.Series
 
 
 def _query_faults(run: pd.DataFrame, judged: pd.DataFrame) -> list[tuple[str, str, bool]]:
-    wanted, given = set(judged["query"]), set(run["query"])
+    wanted, given = set(judged["query"].unique()), set(run["query"].unique())
     missing, unjudged = sorted(wanted - given), sorted(given - wanted)
     if not missing:
         return []

@@ -40,7 +40,8 @@ class Passes:
     def best(self, queries: Queries, ranker: Ranker, top: int) -> tuple[np.ndarray, np.ndarray]:
         """Document numbers and float32 scores, (n_queries, at most `top`), best first.
 
-        Ties go to the later id, as in trec_eval. A score of -inf fills a short list.
+        Ties go to the later id, as in trec_eval. A score of -inf, with no real number, fills a
+        short list.
         """
         queries = self._counted(queries, ranker)
         if ranker.feedback:
@@ -138,10 +139,11 @@ class Passes:
         return replace(queries, topics=wanted.astype(np.float32))
 
     def _with_counts(self, *groups: Terms) -> tuple[list[Terms], Totals]:
-        keys = np.concatenate([terms.keys for terms in groups])
+        every = np.concatenate([terms.keys for terms in groups])
+        keys, places = np.unique(every, return_inverse=True)  # ascending keys are found sooner
         sums = self._merged(partial(_counts, keys=keys), add)
         cuts = np.cumsum([len(terms.keys) for terms in groups])[:-1]
-        counts = np.split(sums[: 2 * len(keys)].reshape(2, -1), cuts, axis=1)
+        counts = np.split(sums[: 2 * len(keys)].reshape(2, -1)[:, places], cuts, axis=1)
         counted = [
             replace(terms, documents=documents, occurrences=occurrences).keep(documents > 0)
             for terms, (documents, occurrences) in zip(groups, counts, strict=True)

@@ -124,7 +124,7 @@ def test_triggers_match_a_plain_sum_also_after_rescaling():
     listed = np.array(list(combinations(range(6), 2))[::2], np.int32)
     pairs = WordSets(listed, np.ones(len(listed), np.int64), random.random(len(listed)))
     lifts = random.random((6, 3), np.float32)
-    predictor = triggers.Triggers.of_pairs(pairs, lifts)
+    predictor = triggers.Triggers.of_pairs(pairs.best_first(), lifts)
     votes = np.zeros((6, 6))
     votes[np.repeat(range(6), np.diff(predictor.offsets)), predictor.words] = predictor.votes
     assert not votes.diagonal().any() and np.count_nonzero(votes) == 2 * len(listed)

@@ -2,6 +2,7 @@ import pytest
 
 import sparktopic as st
 from sparktopic.readers.runs import read_run
+from sparktopic.search.plain_runs import read_plain_run
 
 TEXTS = ["oil, gas & coal", "wheat"]
 TOPICS = """<top>
@@ -111,3 +112,24 @@ def test_a_runs_ids_may_hold_separators(file):
 def test_faults_are_named(file, read, content, message):
     with pytest.raises(st.InputError, match=message):
         read(file(content))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_plain"),
+    [
+        ("01 Q0 a,b 1 0.30000000000000004 t\n01 Q0 NA 2 -1e-3 t\n", True),
+        ("\ufeff1\tQ0\t007\t1\t2\tt\r\n\r\n2\tQ0\té\t1\t3\tt", True),
+        ("query Q0 id rank score tag\n1 Q0 a 1 2.5 t\n", False),
+        ("1\tQ0\t a\t1\t2\tt\n", False),
+        ('1\tQ0\t"a"\t1\t2\tt\n', False),
+        ("1 Q0 a 1 2.5 t\n1 Q0 a 2 1.5 t\n", False),
+        ("1 Q0 a 1 nan t\n", False),
+        ("\n", False),
+    ],
+)
+def test_the_fast_reader_of_runs_agrees_or_declines(file, text, is_plain):
+    path = file(text)
+    if is_plain:
+        assert read_plain_run(path).to_dict() == read_run(path).to_dict()
+    else:
+        assert read_plain_run(path) is None
