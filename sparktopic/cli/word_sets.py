@@ -35,12 +35,15 @@ def mine(
     import pyarrow as pa
 
     from sparktopic.mining.estimator import WordSetMiner
+    from sparktopic.mining.miner import SET_LIMIT
     from sparktopic.tables import write_table
 
     miner = WordSetMiner(**text.params(cluster), **mining.params())
     miner.check()
     check_out(cluster, out, overwrite, source.corpus)
-    documents = source.load(cluster, out, local_limit=text.local_limit)
+    # Spark streams the sets to the table, where pandas would hold them all as Python objects.
+    is_many = every and (mining.max_sets or 0) > SET_LIMIT
+    documents = source.load(cluster, out, local_limit=0 if is_many else text.local_limit)
     if every:
         sets, shown = miner.frequentSets(documents), []
     else:
