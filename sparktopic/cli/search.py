@@ -131,12 +131,9 @@ def search(
     ranker_named(ranker)
     if batch.queries is not None and batch.out is not None:
         from sparktopic.readers.queries import read_queries
-        from sparktopic.single_files import check_file
 
         queries = read_queries(batch.queries, batch.query_field, batch.by_position, batch.encoding)
-        searcher = _open(path, cluster, spark, is_batch=True)
-        start_spark_for(batch.out)
-        check_file(batch.out, batch.overwrite)
+        searcher = _open(path, cluster, spark, batch)
         depth = 1000 if top is None else top
         counts = searcher.write_run(queries, batch.out, ranker, depth, batch.overwrite)
         lines = [f"Wrote {counts['hits']:,} hits for {len(queries):,} queries to {batch.out}."]
@@ -144,7 +141,7 @@ def search(
             lines.append(f"{unanswered:,} of them have no hit: no document has any of their words.")
         return Result({"queries": len(queries), **counts, "out": batch.out}, lines)
 
-    searcher, depth = _open(path, cluster, spark, is_batch=False), 10 if top is None else top
+    searcher, depth = _open(path, cluster, spark, batch), 10 if top is None else top
     if query is None:
         hits = searcher.like(like, like_text, ranker, depth).to_dict("records")
     else:
@@ -157,18 +154,22 @@ def search(
     return Result(data, [shown if hits else nothing, *ignored])
 
 
-def _open(path: str, cluster: SparkOptions, spark: bool | None, is_batch: bool) -> "Searcher":
+def _open(path: str, cluster: SparkOptions, spark: bool | None, batch: BatchOptions) -> "Searcher":
     """Unlike other commands, ignore an installed Spark for as long as the index is on this disk."""
     from sparktopic.search.index import Index, RemoteShards
     from sparktopic.search.searcher import Searcher
+    from sparktopic.single_files import check_file
 
-    if spark is None and (cluster.master or (is_batch and "PYSPARK_GATEWAY_PORT" in os.environ)):
+    if spark is None and (cluster.master or (batch.out and "PYSPARK_GATEWAY_PORT" in os.environ)):
         spark = True
     # Spark's settings may decide which file system a path is on.
     if spark or cluster.conf or (cluster.is_wanted(path) and not Path(path).exists()):
         cluster.start()
+    if batch.out is not None:
+        start_spark_for(batch.out)
+        check_file(batch.out, batch.overwrite)
     loaded = Index.load(path)
-    if spark is None and is_batch:
+    if spark is None and batch.out:
         from sparktopic.memory import total_memory
 
         spark = loaded.n_bytes > total_memory()

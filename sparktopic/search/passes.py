@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
-from sparktopic.partitions import LocalPartitions, Partitions, local_cores
+from sparktopic.partitions import LocalPartitions, Partitions
 from sparktopic.search import best, columns
 from sparktopic.search.accents import plain_keys
 from sparktopic.search.index import Index
@@ -37,16 +37,18 @@ class Passes:
     def __init__(self, index: Index, distributed: Partitions[Shard] | None = None) -> None:
         self._index, self._distributed = index, distributed
 
-    def best(self, queries: Queries, ranker: Ranker, top: int) -> tuple[np.ndarray, np.ndarray]:
+    def best(
+        self, queries: Queries, ranker: Ranker, top: int, threads: int = 1
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Document numbers and float32 scores, (n_queries, at most `top`), best first.
 
         Ties go to the later id, as in trec_eval. A score of -inf, with no real number, fills a
-        short list.
+        short list. In this process, `threads` share out the queries.
         """
         queries = self._counted(queries, ranker)
         if ranker.feedback:
-            queries = self._with_feedback(queries, ranker, ranker.feedback)
-        return self._best(queries, ranker, top)
+            queries = self._with_feedback(queries, ranker, ranker.feedback, threads)
+        return self._best(queries, ranker, top, threads)
 
     def _counted(self, queries: Queries, ranker: Ranker) -> Queries:
         """The queries with all that `ranker` needs, and without the terms that no document has."""
@@ -96,21 +98,25 @@ class Passes:
         ranks = np.lexsort((-weights, query)).argsort() - terms.offsets[query]
         return replace(terms, weights=weights).keep(ranks < count)
 
-    def _best(self, queries: Queries, ranker: Ranker, top: int) -> tuple[np.ndarray, np.ndarray]:
+    def _best(
+        self, queries: Queries, ranker: Ranker, top: int, threads: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         hits = partial(_hits, queries=queries, ranker=ranker, top=min(top, self._index.documents))
         every = range(len(queries))
         if self._distributed is not None:
             found = self._distributed.map_partitions(lambda shards: [hits(shards, which=every)])
             return best.ranked(_reduced(found, best.merged))
-        if len(queries) == 1:
+        if min(len(queries), threads) == 1:
             return best.ranked(hits(self._index.shards, which=every))
-        step = -(-len(queries) // local_cores())
+        step = -(-len(queries) // threads)
         runs = LocalPartitions(every[start : start + step] for start in every[::step])
         found = runs.map(lambda which: hits(self._index.shards, which=which))
         return best.ranked(np.vstack(found.collect()))
 
-    def _with_feedback(self, queries: Queries, ranker: Ranker, feedback: Feedback) -> Queries:
-        numbers, scores = self._best(queries, ranker, feedback.documents)
+    def _with_feedback(
+        self, queries: Queries, ranker: Ranker, feedback: Feedback, threads: int
+    ) -> Queries:
+        numbers, scores = self._best(queries, ranker, feedback.documents, threads)
         found = scores > 0
         if not found.any():
             return replace(queries, earlier={})

@@ -14,6 +14,7 @@ import pyarrow as pa
 from sparktopic import progress
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
+from sparktopic.partitions import local_cores
 from sparktopic.readers.runs import write_run
 from sparktopic.search import columns
 from sparktopic.search.index import Index, RemoteShards
@@ -138,7 +139,7 @@ class Searcher:
         return counts
 
     def hit_lists(self, texts: pa.Array, ranker: str | Ranker, top: int) -> pa.ListArray:
-        """A list of `HIT`s for each text."""
+        """A list of `HIT`s for each text. It takes one thread, as a Spark task should."""
         lengths, hits = [np.zeros(1, np.int64)], [pa.array([], HIT)]
         for _, found, table in self._answers(texts, self.checked(ranker, top), top, columns.titled):
             lengths.append(found.sum(axis=1))
@@ -175,13 +176,14 @@ class Searcher:
 
     def _batches(self, queries: Any, ranker: str | Ranker, top: int) -> Iterator[pa.Table]:
         ids, texts = ids_and_texts(queries)
-        for start, found, hits in self._answers(texts, self.checked(ranker, top), top, columns.ids):
+        chosen = self.checked(ranker, top)
+        for start, found, hits in self._answers(texts, chosen, top, columns.ids, local_cores()):
             query, rank = np.nonzero(found)
             arrays = [ids.take(start + query), hits["id"], rank + 1, hits["score"]]
             yield pa.table(arrays, ["query", "id", "rank", "score"])
 
     def _answers(
-        self, texts: pa.Array, ranker: Ranker, top: int, fetch: columns.Fetch
+        self, texts: pa.Array, ranker: Ranker, top: int, fetch: columns.Fetch, threads: int = 1
     ) -> Iterator[tuple[int, np.ndarray, pa.Table]]:
         """For each batch: its first query, which ranks have a hit, and those hits."""
         step = max(1, min(_BATCH_QUERIES, _BATCH_HITS // min(top, len(self))))
@@ -189,7 +191,7 @@ class Searcher:
             progress.report("Searching", start, len(texts))
             words = self._words(texts[start : start + step])
             queries = parse(self.index, words, bool(ranker.set_weight))
-            numbers, scores = self._passes.best(queries, ranker, top)
+            numbers, scores = self._passes.best(queries, ranker, top, threads)
             found = scores > -np.inf
             hits = self._passes.rows(numbers[found], fetch)
             yield start, found, hits.append_column("score", [scores[found].astype(np.float64)])
