@@ -53,7 +53,10 @@ class Job:
 
 @dataclass(frozen=True)
 class Feature:
-    """`command` has the fields of a `Job` in braces. A peer is a function of `peers.programs`."""
+    """`command` has the fields of a `Job` in braces. `peer` is a function of `peers.programs`.
+
+    It reads what the function `prepare` saved.
+    """
 
     command: str
     python: Callable[[Job], Any]
@@ -169,10 +172,16 @@ FEATURES = {
         "language score {folder}/lm {corpus} " + _TABLE,
         _applying(lambda job: st.LanguageModel.load(job.lm)),
         "nltk_score",
+        "nltk_fit",
     ),
     "language next": Feature(
         "language next {folder}/lm {words[0]}",
         lambda job: st.WordPredictor.load(job.lm).next_words(job.words[0]),
+    ),
+    "index, BM25 alone": Feature(
+        "index {corpus} --models 0 --out {folder}/bm25 --overwrite",
+        lambda job: st.SearchIndex(numModels=0).fit(job.documents()).save(job.bm25, overwrite=True),
+        "bm25s_index",
     ),
     "index": Feature(
         "index {corpus} --out {folder}/index --overwrite",
@@ -183,6 +192,7 @@ FEATURES = {
         "search {folder}/index {query}",
         lambda job: st.Searcher(job.index).search(job.query),
         "bm25s_search",
+        "bm25s_index",
     ),
 }
 

@@ -29,6 +29,18 @@ _SAMPLE_SECONDS = 0.25
 _PSS_EVERY = 8
 
 
+def watch_compiled(command: list[Any], variables: dict[str, str] | None = None) -> dict[str, Any]:
+    """As `watch`, and again if the command compiled a kernel, which an installation does once."""
+
+    def compiled() -> dict[Path, float]:
+        return {path: path.stat().st_mtime for path in (ROOT / "sparktopic").rglob("*.nbi")}
+
+    before, first = compiled(), watch(command, variables)
+    if compiled() == before:
+        return first
+    return watch(command, variables) | {"seconds_with_compiling": first["seconds"]}
+
+
 def watch(
     command: list[Any], variables: dict[str, str] | None = None, limit: float | None = None
 ) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Search: every ranker's quality, building and BM25 against bm25s, and a query's time on enwiki.
+"""Search: every ranker's quality, BM25 against bm25s, and a query's time on enwiki.
 
 --data is the folder that holds `retrieval/` and `corpora/`.
 """
@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pyarrow as pa
-from processes import ROOT, SPARKTOPIC, watch
+from processes import SPARKTOPIC, watch
 from reports import Report, command_line
 from timing import timed
 
@@ -27,11 +27,6 @@ from sparktopic.search.rankers import RANKERS
 
 _DEPTH = 1000
 _QUERIES = 300
-_CORPORA = {
-    "ap": ("ap.parquet", "english"),
-    "eswiki": ("eswiki.parquet", "spanish"),
-    "enwiki": ("enwiki", "english"),
-}
 _COMPARED = [
     ("default", "bm25"),
     ("default", "bm25+feedback"),
@@ -70,18 +65,6 @@ def by_title(documents: pd.DataFrame) -> dict[str, float]:
     runs = {name: searcher.run(queries, name) for name in ("default", "bm25", "bm25+feedback")}
     wanted = pd.DataFrame({"query": drawn["id"], "id": drawn["id"], "grade": 1})
     return st.evaluate_retrieval(runs, wanted).runs.set_index("run")["mrr"].round(4).to_dict()
-
-
-def building(corpus: Path, language: str) -> dict[str, Any]:
-    """Whole processes, from Parquet to a saved index."""
-    ours = [*SPARKTOPIC, "index", corpus, "--language", language]
-    commands = {
-        "default": [*ours, "--out"],
-        "no models": [*ours, "--models", 0, "--out"],
-        "bm25s": [sys.executable, ROOT / "benchmarks/peers/bm25s_index.py", corpus, language],
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        return {name: watch([*each, Path(folder, name)]) for name, each in commands.items()}
 
 
 def against_bm25s(searcher: st.Searcher, texts: list[str]) -> dict[str, Any]:
@@ -162,10 +145,9 @@ def on_enwiki(data: Path, index: Path) -> dict[str, Any]:
 
 def main() -> None:
     parser = command_line(__doc__)
-    parser.add_argument("part", choices=["quality", "index", "bm25s", "enwiki"])
+    parser.add_argument("part", choices=["quality", "bm25s", "enwiki"])
     parser.add_argument("--collections", nargs="+", default=judged.NAMES, choices=judged.NAMES)
     parser.add_argument("--index", type=Path, help="where to keep, or find, the index of enwiki")
-    parser.add_argument("--corpora", nargs="+", default=list(_CORPORA), choices=_CORPORA)
     options = parser.parse_args()
     report = Report(options.out, "search", ["bm25s", "pytrec-eval-terrier"])
 
@@ -173,11 +155,6 @@ def main() -> None:
         report.save(section, results)
         print(section, results, flush=True)
 
-    if options.part == "index":
-        for name in options.corpora:
-            file, language = _CORPORA[name]
-            save(f"index, {name}", building(options.data.resolve() / "corpora" / file, language))
-        return
     if options.part == "enwiki":
         with tempfile.TemporaryDirectory() as folder:
             index = options.index or Path(folder, "index")

@@ -8,7 +8,6 @@ embed    the whole command with K = 20 and defaults, from the start of its proce
 recipe   the paper's recipe in plain gensim on the same cores, stopped once it has taken
          `--stop-at` times as long. Its scores are measured only if it finishes
 counts   one run with several numbers of topics, and SCWS for each and for Fuse
-small    the command and the recipe on AP and on Spanish Wikipedia, both to their end
 
 The spaces stay in `--spaces`, as k20 and counts. Defaults were chosen on MEN dev, SimLex and WiC.
 """
@@ -34,8 +33,7 @@ import sparktopic as st
 from sparktopic.embeddings.evaluation import correlation
 
 K = 20
-PARTS = ("embed", "recipe", "counts", "small")
-SMALL = ("ap", "eswiki")
+PARTS = ("embed", "recipe", "counts")
 GOLD = {
     "men": "men/MEN_dataset_natural_form_full",
     "men_test": "men/MEN_dataset_lemma_form.test",
@@ -126,16 +124,6 @@ def recipe_scores(folder: Path, gold: Path) -> dict[str, Any]:
     return results
 
 
-def small(corpus: Path, gold: Path | None) -> dict[str, Any]:
-    """Both tools' times and, given `gold`, their scores on MEN."""
-    with tempfile.TemporaryDirectory() as folder:
-        ours = embed(corpus, out := Path(folder, "spaces"), str(K))
-        if gold:
-            ours["men"] = scores(st.FittedSpaces.load(out), gold / GOLD["men"])
-    theirs = recipe(corpus, gold, None)
-    return {"embed": ours, "recipe": theirs, "ratio": round(theirs["seconds"] / ours["seconds"], 2)}
-
-
 def main() -> None:
     parser = command_line(__doc__)
     corpora.add_size_option(parser)
@@ -177,9 +165,6 @@ def main() -> None:
         by_count = {str(group.k): scores(spaces, scws, group.k) for group in spaces.groups}
         together = {name: scores(spaces, gold / path) for name, path in GOLD.items()}
         save("counts", results | {"scws_by_topics": by_count, "all_counts": together})
-    if "small" in arguments.parts:
-        for name in SMALL:
-            save(name, small(arguments.data / f"{name}.parquet", gold if name == "ap" else None))
 
 
 if __name__ == "__main__":

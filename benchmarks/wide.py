@@ -3,8 +3,7 @@ program that a user would otherwise run.
 
     python benchmarks/wide.py --data DIR
 
-Run it with `--documents 300 --out FOLDER` first, which compiles the kernels, and `sparktopic setup`
-before that. A peer is stopped once it has taken some multiple of the command's time.
+Run `sparktopic setup` first. A peer is stopped once it has taken a multiple of our time.
 """
 
 import shlex
@@ -20,7 +19,7 @@ import pandas as pd
 from features import FEATURES, Job
 from peers.text import Text
 from pipelines import race_from_text
-from processes import ROOT, SPARK_SUBMIT, SPARKTOPIC, watch
+from processes import ROOT, SPARK_SUBMIT, SPARKTOPIC, watch, watch_compiled
 from reports import Report, command_line
 
 from sparktopic import class_archive, java
@@ -29,8 +28,7 @@ from sparktopic.text.vocabulary import default_min_df
 INTERFACES = ("python", "cli", "spark-submit", "peers")
 _HELD_OUT_SHARE, _HELD_OUT_BYTES = 0.1, 10e6
 _PEER_PACKAGES = ("gensim", "tomotopy", "bigartm10", "pyfim", "bm25s", "nltk", "pyLDAvis")
-# The peers that read what another peer saved.
-_NEEDS = {"nltk_score": "nltk_fit", "bm25s_search": "bm25s_index"}
+_IMPORTING = {"PYTHONPATH": str(ROOT / "benchmarks")}
 _TOPICS = ("fit lda", "fit htm", "transform", "topics")
 
 
@@ -103,18 +101,18 @@ class Bench:
         self.size = {"documents": len(kept), "words": int(kept.str.count(r"\S+").sum())}
         asked = given.language, given.k, given.max_vocab, given.support, given.query
         self.job = Job(_saved(kept, given.form, folder), folder, *asked)
-        self._finished: set[str] = set()
+        self._finished: dict[str, bool] = {}
 
     def ours(self, name: str, interfaces: list[str]) -> dict[str, Any]:
         values = vars(self.job) | {"words": self.job.words}
         command = [part.format(**values) for part in FEATURES[name].command.split()]
         script = ROOT / "jobs" / f"{command[0]}.py"
-        found = {}
+        found = {"cli": watch_compiled([*SPARKTOPIC, *command])}
         if "python" in interfaces:
-            found["python"] = self._program("features", name)
+            found["python"] = watch_compiled(self._module("features", name), _IMPORTING)
         if "spark-submit" in interfaces and script.exists():
-            found["spark-submit"] = watch([*submit(), script, *command[1:]])
-        return found | {"cli": watch([*SPARKTOPIC, *command])}
+            found["spark-submit"] = watch_compiled([*submit(), script, *command[1:]])
+        return found
 
     def peers(self, name: str, seconds: float) -> dict[str, Any]:
         job, given, feature = self.job, self.given, FEATURES[name]
@@ -129,18 +127,18 @@ class Bench:
         peers = [(feature.peer, feature.prepare)] if feature.peer else []
         peers += [(peer, "prepare_mllib") for peer in given.more_peers if name == "transform"]
         for peer, prepare in peers:
-            if peer in _NEEDS and _NEEDS[peer] not in self._finished:
-                continue
             if prepare and prepare not in self._finished:
-                self._program("peers.programs", prepare)
-            found[peer] = self._program("peers.programs", peer, given.patience * seconds)
+                self._peer(prepare)
+            if self._finished.get(prepare, True):
+                found[peer] = self._peer(peer, given.patience * seconds)
         return found
 
-    def _program(self, module: str, name: str, limit: float | None = None) -> dict[str, Any]:
-        command = [sys.executable, "-m", module, name, self.job.to_json()]
-        result = watch(command, {"PYTHONPATH": str(ROOT / "benchmarks")}, limit)
-        if not result.get("stopped"):
-            self._finished.add(name)
+    def _module(self, module: str, name: str) -> list[str]:
+        return [sys.executable, "-m", module, name, self.job.to_json()]
+
+    def _peer(self, name: str, limit: float | None = None) -> dict[str, Any]:
+        result = watch(self._module("peers.programs", name), _IMPORTING, limit)
+        self._finished[name] = not result.get("stopped")
         return result
 
 

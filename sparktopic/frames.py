@@ -17,10 +17,12 @@ from sparktopic.documents import VECTOR, as_documents
 from sparktopic.errors import InputError
 from sparktopic.partitions import LocalPartitions, Partitions, in_threads, local_cores
 from sparktopic.readers.columns import column
-from sparktopic.text.encoder import pieces
+from sparktopic.text.encoder import as_column, pieces
 
 T = TypeVar("T")
 Frame: TypeAlias = DataFrame | pd.DataFrame
+
+_MUCH_BYTES = 64 << 20
 
 
 def column_names(frame: Frame) -> list[str]:
@@ -50,7 +52,7 @@ def map_column(
     """`function` of each piece of a column: on the executors or, for pandas, in threads."""
     if isinstance(frame, pd.DataFrame):
         count = partitions or local_cores()
-        return LocalPartitions(pieces([_from_pandas(frame, name)], count), count).map(function)
+        return LocalPartitions(_pieces_of(frame, name, count), count).map(function)
 
     def apply(batches: Iterator[pa.RecordBatch]) -> Iterator[T]:
         return map(function, pieces(batch.column(0) for batch in batches))
@@ -107,7 +109,7 @@ def add_columns(
         return pa.concat_arrays([pa.array([], fields), *map(function, pieces([values]))])
 
     if isinstance(frame, pd.DataFrame):
-        results = in_threads(function, pieces([_from_pandas(frame, name)], local_cores()))
+        results = in_threads(function, _pieces_of(frame, name, local_cores()))
         table = pa.table(pa.chunked_array(results, fields).flatten(), schema=pa.schema(fields))
         made = table.to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
         frame = frame.assign(**{output: made[field].array for field, output in outputs.items()})
@@ -148,4 +150,18 @@ def _from_spark(frame: DataFrame, name: str) -> Column:
 
 
 def _from_pandas(frame: pd.DataFrame, name: str) -> pa.Array:
-    return as_documents(frame.iloc[:, column_names(frame).index(name)])
+    return as_documents(_series(frame, name))
+
+
+def _pieces_of(frame: pd.DataFrame, name: str, count: int) -> Iterator[pa.Array]:
+    """At least `count` pieces. Much text that is in Arrow's chunks is not copied into one first."""
+    values = _series(frame, name).array
+    if isinstance(values, pd.arrays.ArrowExtensionArray) and values.nbytes > count * _MUCH_BYTES:
+        chunks = values.__arrow_array__()
+        if chunks.type in (pa.string(), pa.large_string()):
+            return pieces(map(as_column, chunks.chunks))
+    return pieces([_from_pandas(frame, name)], count)
+
+
+def _series(frame: pd.DataFrame, name: str) -> pd.Series:
+    return frame.iloc[:, column_names(frame).index(name)]

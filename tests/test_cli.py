@@ -193,6 +193,19 @@ def test_a_model_is_replaced_only_on_request(spark, fitted, corpus, tmp_path):
     assert st.FittedTopics.load(tmp_path / "m").k == 2
 
 
+@pytest.mark.parametrize(("more", "has_jobs"), [([], False), (["--partitions", "2"], True)])
+def test_a_local_master_leaves_a_small_corpus_to_the_driver(
+    spark, fitted, corpus, tmp_path, more, has_jobs
+):
+    def jobs():
+        return spark.sparkContext._jsc.sc().dagScheduler().numTotalJobs()
+
+    before = jobs()
+    arguments = "fit", corpus, "--out", tmp_path / "m", "--topics", 3, "--master", "local[2]"
+    assert data_of(*arguments, *more)["topics"] == fitted[1]["topics"]
+    assert (jobs() > before) == has_jobs
+
+
 def test_spark_submit_fits_the_same_model(fitted, corpus, tmp_path):
     import pyspark
 
@@ -202,6 +215,7 @@ def test_spark_submit_fits_the_same_model(fitted, corpus, tmp_path):
     environment |= {"SPARK_HOME": str(home), "PYSPARK_PYTHON": sys.executable}
     command = [submit, "--properties-file", ROOT / "conf" / "spark-local.conf"]
     command += [ROOT / "jobs" / "fit.py", corpus, "--out", "m", "--topics", "3", "--json"]
+    command += ["--partitions", "2"]  # which keeps a small corpus on Spark
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=environment)
     assert done.returncode == 0, done.stdout + done.stderr
     assert json.loads(done.stdout)["topics"] == fitted[1]["topics"]

@@ -44,7 +44,7 @@ def test_examples_run(page, spark, tmp_path, monkeypatch):
     write_inputs(tmp_path)
     monkeypatch.chdir(tmp_path)
     # In a terminal, no session is running when a command starts.
-    monkeypatch.setattr(SparkOptions, "is_wanted", lambda options: bool(options.master))
+    monkeypatch.setattr(SparkOptions, "is_wanted", lambda options, *_: bool(options.master))
     names = {"spark": spark}
     for language, code in EXAMPLE.findall(page.read_text()):
         if language == "python":

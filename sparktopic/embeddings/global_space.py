@@ -7,9 +7,9 @@ from sparktopic.embeddings import skipgram, word2vec
 from sparktopic.embeddings.lines import as_lines, sampled, word_counts
 from sparktopic.embeddings.routing import Routed
 from sparktopic.embeddings.settings import SpaceSettings
-from sparktopic.embeddings.spool import spooled
 from sparktopic.embeddings.weights import Weights
 from sparktopic.partitions import Partitions, local_cores
+from sparktopic.spool import spooled
 
 
 def train_global(

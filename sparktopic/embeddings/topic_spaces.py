@@ -17,10 +17,10 @@ from sparktopic.embeddings.groups import Space, TopicGroup
 from sparktopic.embeddings.lines import as_lines, sampled, word_counts
 from sparktopic.embeddings.routing import Routed
 from sparktopic.embeddings.settings import SpaceSettings
-from sparktopic.embeddings.spool import Spool, spooled
 from sparktopic.embeddings.weights import Weights
 from sparktopic.embeddings.word2vec import LONGEST_LINE, train_word2vec
 from sparktopic.partitions import Partitions
+from sparktopic.spool import Spool, spooled
 from sparktopic.topics.fitted import FittedTopics
 
 # With fewer words than this, most negatives would be a word's true neighbours.

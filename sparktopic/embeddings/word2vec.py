@@ -7,8 +7,8 @@ import numpy as np
 
 from sparktopic.embeddings.lines import END, chunks, keep_chances
 from sparktopic.embeddings.settings import Schedule
-from sparktopic.embeddings.spool import scratch_folder
 from sparktopic.embeddings.weights import Weights
+from sparktopic.spool import scratch_folder
 
 # gensim reads lines until it has over 10,000 tokens, and silently drops known words past the
 # 10,000th. Every line ends with a token that it does not know. With at most 100 tokens a line, a

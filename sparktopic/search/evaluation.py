@@ -14,9 +14,9 @@ from sparktopic import charts
 from sparktopic.errors import InputError, InputWarning
 from sparktopic.filesystems import PathLike
 from sparktopic.readers.judgements import read_judgements
+from sparktopic.readers.plain_runs import read_plain_run
 from sparktopic.readers.runs import read_run
 from sparktopic.search.pairing import paired
-from sparktopic.search.plain_runs import read_plain_run
 
 Source: TypeAlias = PathLike | pd.DataFrame
 

@@ -12,13 +12,13 @@ import numpy as np
 import pyarrow as pa
 
 from sparktopic import filesystems, storage
-from sparktopic.embeddings.spool import spooled
 from sparktopic.errors import InputError
 from sparktopic.filesystems import LocalPlace, PathLike, Place
 from sparktopic.mining.matching import Matcher
 from sparktopic.mining.sets import WordSets
 from sparktopic.search.shard import Shard
 from sparktopic.search.terms import positions
+from sparktopic.spool import spooled
 from sparktopic.text.tokeniser import Tokeniser
 
 KIND = "search index"

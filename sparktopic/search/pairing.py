@@ -4,7 +4,7 @@ import pandas as pd
 import pyarrow as pa
 
 from sparktopic.errors import InputError
-from sparktopic.readers.runs import without_spaces
+from sparktopic.search.run_files import without_spaces
 
 # More than this share of the judged queries, and at least this many, are "many".
 _MANY_SHARE, _MANY = 0.1, 5

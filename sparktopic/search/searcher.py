@@ -15,12 +15,12 @@ from sparktopic import progress
 from sparktopic.errors import InputError
 from sparktopic.filesystems import PathLike
 from sparktopic.partitions import local_cores
-from sparktopic.readers.runs import write_run
 from sparktopic.search import columns
 from sparktopic.search.index import Index, RemoteShards
 from sparktopic.search.passes import Passes
 from sparktopic.search.queries import Queries, Terms, ids_and_texts, parse, words_of
 from sparktopic.search.rankers import DEFAULT, RANKERS, Ranker, ranker_named
+from sparktopic.search.run_files import write_run
 from sparktopic.search.terms import Words
 from sparktopic.text.encoder import as_column
 

@@ -29,6 +29,8 @@ from sparktopic.text.strings import string_bytes, strings_from_bytes
 NO_BREAK, AFTER_PERIOD, BREAK = 0, 1, 2
 _NOT_ASCII = 255
 _MOST_BYTES = 1 << 31
+# A table of this many bits holds the distinct words of a usual piece of text.
+_FIRST_BITS = 19
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ def scan_texts(texts: pa.Array) -> Scan:
         data, offsets - offsets[0], character_classes(), hashes, spans, breaks, token_offsets
     )
     count = token_offsets[-1]
-    tokens = pa.array(hashes[:count]).dictionary_encode().indices.to_numpy(False, writable=True)
+    tokens, slots = np.empty(count, np.int32), 1 << min(int(count).bit_length() + 1, _FIRST_BITS)
+    while not _number(hashes[:count], np.zeros((slots, 2), np.uint64), tokens):
+        slots *= 8
     spellings = strings_from_bytes(*_first_spellings(data, tokens, spans))
     return Scan(spellings, tokens, breaks[:count], token_offsets)
 
@@ -181,6 +185,27 @@ def _find_tokens(
             count += 1
             gap, punctuation, newlines, last_stop = NO_BREAK, NO_BREAK, 0, at
         token_offsets[document + 1] = count
+
+
+@kernel
+def _number(hashes: np.ndarray, table: np.ndarray, ids: np.ndarray) -> bool:
+    """Fill in `ids`, in order of first appearance, unless that would half fill the `table`.
+
+    table : uint64 (a power of two, 2), zeros; a slot gets a hash, and its id plus one
+    """
+    last, seen = np.uint64(len(table) - 1), 0
+    for position in range(len(hashes)):
+        key = hashes[position]
+        slot = (key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & last
+        while table[slot, 0] != key and table[slot, 1]:
+            slot = (slot + np.uint64(1)) & last
+        if not table[slot, 1]:
+            seen += 1
+            if 2 * seen > len(table):
+                return False
+            table[slot, 0], table[slot, 1] = key, seen
+        ids[position] = np.int64(table[slot, 1]) - 1
+    return True
 
 
 @kernel

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from sparktopic.documents import DENSE, SPARSE, VECTOR
 from sparktopic.errors import InputError
@@ -18,6 +18,9 @@ from sparktopic.jit import kernel
 from sparktopic.mining.matching import Matcher
 from sparktopic.text.blocks import Block, even_runs, offsets_of
 from sparktopic.text.strings import integers
+
+# Its type hints describe the call that builds the code, not the call that kernels make.
+trailing_zeros: Any = numbers.trailing_zeros
 
 
 @dataclass(frozen=True)

@@ -44,9 +44,11 @@ def has_settled(objectives: list[float], tolerance: float) -> bool:
     return len(objectives) > 1 and abs(objectives[-1] - objectives[-2]) < tolerance
 
 
-def topics_of(counts: np.ndarray, n_words: int, n_topics: int, beta: float) -> np.ndarray:
+def topics_of(
+    counts: np.ndarray, n_words: int, n_topics: int, beta: float, out: np.ndarray | None = None
+) -> np.ndarray:
     """φ of padded counts: each topic sums to one over the words, and again over the sets."""
-    phi = aligned_rows(*counts.shape)
+    phi = aligned_rows(*counts.shape) if out is None else out
     prior = np.float32(max(beta, SMALLEST_COUNT))
     _normalise(counts[:n_words], prior, n_topics, phi[:n_words])
     if n_words < len(counts):

@@ -10,6 +10,8 @@ from sparktopic.partitions import Partitions
 from sparktopic.topics.counts import Counts
 from sparktopic.topics.estep import UNIT, Inference, Parameters
 from sparktopic.topics.mstep import blend, extrapolate, has_settled, topics_of
+from sparktopic.topics.rows import aligned_rows
+from sparktopic.topics.scratch import Scratch
 from sparktopic.topics.seeds import NO_SEEDS, Seeds
 from sparktopic.topics.settings import TopicSettings
 from sparktopic.topics.statistics import Batch, Statistics, Totals, e_step, shared_use
@@ -53,8 +55,10 @@ class State:
 
     def stepwise(self, sample: Partitions[Counts], batches: Iterable[Batch]) -> None:
         """Move the topics towards each batch's."""
+        scratch, phi = Scratch(), aligned_rows(*self.counts.shape)
         for step, batch in enumerate(batches):
-            statistics = self.e_step(sample, batch)
+            scratch.take_back()
+            statistics = e_step(sample, batch, *self._view(phi), scratch)
             if statistics.mass:
                 taken = _RATE if batch.count > 1 else 1.0
                 blend(self.counts, 1 - taken, statistics.expected, taken * batch.count / UNIT)
@@ -96,9 +100,9 @@ class State:
             factors = statistics.alpha_factors()[: len(self.alpha)]
             self.alpha = np.clip(self.alpha * factors, *_ALPHA_RANGE)
 
-    def _view(self) -> tuple[Parameters, Inference]:
+    def _view(self, out: np.ndarray | None = None) -> tuple[Parameters, Inference]:
         counts = self.counts if self.prior is None else self.counts + self.prior
-        phi = topics_of(counts, self.n_words, len(self.alpha), self.settings.beta)
+        phi = topics_of(counts, self.n_words, len(self.alpha), self.settings.beta, out)
         inference = WITH_PRIOR if self.settings.has_alpha else _WITHOUT_PRIOR
         return Parameters(phi, self.alpha, self.weights), inference
 

@@ -12,7 +12,7 @@ from sparktopic.partitions import Partitions
 from sparktopic.topics.approximations import digamma, positive_mean
 from sparktopic.topics.counts import Counts
 from sparktopic.topics.estep import SMALLEST_PRIOR, UNIT, Inference, Parameters, expect
-from sparktopic.topics.rows import aligned_rows
+from sparktopic.topics.scratch import Scratch
 
 # Documents whose θ is held at a time.
 _CHUNK = 2048
@@ -76,8 +76,9 @@ class Statistics:
     array: np.ndarray
 
     @classmethod
-    def zeros(cls, parameters: Parameters) -> Statistics:
-        return cls(aligned_rows(len(parameters.phi) + _EXTRA_ROWS, parameters.width, np.float64))
+    def zeros(cls, parameters: Parameters, scratch: Scratch | None = None) -> Statistics:
+        lender = scratch or Scratch()
+        return cls(lender.zeros(len(parameters.phi) + _EXTRA_ROWS, parameters.width))
 
     @property
     def expected(self) -> np.ndarray:
@@ -133,12 +134,16 @@ class Batch:
 
 
 def e_step(
-    data: Partitions[Counts], batch: Batch, parameters: Parameters, inference: Inference
+    data: Partitions[Counts],
+    batch: Batch,
+    parameters: Parameters,
+    inference: Inference,
+    scratch: Scratch | None = None,
 ) -> Statistics:
     """The statistics of a batch, with every θ estimated afresh from a uniform start."""
 
     def add_up(blocks: Iterable[Counts]) -> np.ndarray:
-        statistics = Statistics.zeros(parameters)
+        statistics = Statistics.zeros(parameters, scratch)
         for block, rows in batch.chunks(blocks):
             statistics.add(block, rows, parameters, inference, uniform_theta(len(rows), parameters))
         return statistics.array

@@ -1,8 +1,8 @@
 import pytest
 
 import sparktopic as st
+from sparktopic.readers.plain_runs import read_plain_run
 from sparktopic.readers.runs import read_run
-from sparktopic.search.plain_runs import read_plain_run
 
 TEXTS = ["oil, gas & coal", "wheat"]
 TOPICS = """<top>

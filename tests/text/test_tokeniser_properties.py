@@ -8,6 +8,8 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
+from sparktopic.text import markup
+from sparktopic.text.scanner import scan_texts
 from sparktopic.text.settings import TextSettings
 from sparktopic.text.tokeniser import Tokeniser
 
@@ -71,3 +73,20 @@ def test_a_blank_line_ends_a_sentence(first, second):
 
 def test_a_terminals_colour_codes_do_not_join_words():
     assert sentences(USUAL, "\x1b[1;32mrivers flood\x1b[0m") == [[["rivers", "flood"]]]
+
+
+@seeded
+@given(
+    some.lists(some.lists(some.sampled_from([*"Ma \n", "A" * 29, "b" * 30, "!" * 30]), max_size=9))
+)
+def test_encoded_data_goes_wherever_its_pattern_matches(pieces):
+    texts = ["M" + "!" * 60, *map("".join, pieces)]
+    expected = [re.sub(markup._ENCODED, " ", text) for text in texts]
+    assert markup.strip_markup(pa.array(texts, pa.large_string())).to_pylist() == expected
+
+
+def test_more_distinct_words_than_the_first_table_holds():
+    words = [f"w{number}" for number in range(300_000)] * 2
+    scan = scan_texts(pa.array([" ".join(words)], pa.large_string()))
+    assert scan.spellings.take(scan.tokens).to_pylist() == words
+    assert len(scan.spellings) == 300_000

@@ -6,12 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from pyspark.ml.linalg import Vectors
 from scipy.sparse import csr_array
 from topic_oracles import assert_same_model, plant
 
 import sparktopic as st
+from sparktopic import frames
+from sparktopic.text import encoder
 
 PLANTED = plant()
 EMPTY = ["the of and", "!!!", "", None]
@@ -296,3 +299,16 @@ def test_frequent_sets_have_plain_sentence_counts():
     frame = pd.DataFrame({"text": ["Oil price. Oil price, oil.", "Gas price."]})
     found = st.WordSetMiner(minSupport=2).frequentSets(frame)
     assert (found.words.map(sorted).tolist(), found["count"].tolist()) == ([["oil", "price"]], [2])
+
+
+def test_much_text_in_arrows_chunks_gives_the_same_model_and_columns(monkeypatch):
+    expected = st.LDA(k=3).fit(FRAME)
+    monkeypatch.setattr(frames, "_MUCH_BYTES", 0)
+    monkeypatch.setattr(encoder, "_PIECE_BYTES", 5000)
+    chunks = pa.chunked_array([TEXTS[:7], TEXTS[7:-1], TEXTS[-1:]], pa.string())
+    frame = pd.DataFrame({"text": pd.arrays.ArrowExtensionArray(chunks)}, FRAME.index)
+    model = st.LDA(k=3).fit(frame)
+    assert_same_model(model, expected)
+    np.testing.assert_array_equal(
+        np.stack(model.transform(frame)["topicDistribution"]), expected.infer(TEXTS)
+    )
