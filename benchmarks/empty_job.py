@@ -7,4 +7,4 @@ from pyspark.sql import SparkSession
 spark = SparkSession.builder.getOrCreate()
 if sys.argv[1] == "job":
     cores = spark.sparkContext.defaultParallelism
-    spark.range(cores, numPartitions=cores).mapInArrow(iter, "id long").collect()
+    spark.range(cores, numPartitions=cores).mapInArrow(lambda rows: rows, "id long").collect()

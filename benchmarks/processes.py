@@ -100,4 +100,4 @@ def _role(process: psutil.Process) -> str:
     line = " ".join(process.cmdline())
     if process.name() == "java":
         return "executor_jvms" if "ExecutorBackend" in line else "driver_jvm"
-    return "python_workers" if "pyspark.daemon" in line else "driver_python"
+    return "python_workers" if "pyspark.worker" in line else "driver_python"

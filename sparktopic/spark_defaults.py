@@ -63,6 +63,9 @@ def for_session(given: Mapping[str, str]) -> dict[str, str]:
         settings["spark.sql.execution.arrow.maxRecordsPerBatch"] = "1000"
     if is_local(given["spark.master"]):
         settings |= LOCAL
+        # The daemon starts before files that are shipped with a job can be imported.
+        if os.path.isfile(__file__) and "spark.pyspark.python" not in given:
+            settings["spark.python.daemon.module"] = "sparktopic.unzipped_spark"
         if spark_version() >= (4, 1) and os.name == "posix":
             settings |= _unix_sockets()
     return settings

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from pyspark.find_spark_home import _find_spark_home
 
-from sparktopic import session, spark_defaults
+from sparktopic import session, spark_defaults, unzipped_spark
 from sparktopic.errors import InputError
 
 CONF = Path(__file__).parents[1] / "conf"
@@ -146,3 +146,10 @@ def test_the_conf_files_agree_with_the_defaults(monkeypatch):
         "spark.driver.memory": spark_defaults.heap(),
         "spark.driver.defaultJavaOptions": spark_defaults.JVM_OPTIONS,
     }
+
+
+def test_sparks_zip_is_skipped_only_for_the_installed_folder_that_holds_it(monkeypatch, tmp_path):
+    own, other = (str(tmp_path / x / "pyspark/python/lib/pyspark.zip") for x in ("site", "other"))
+    monkeypatch.setattr(sys, "path", [own, other, "", str(tmp_path / "site")])
+    unzipped_spark.skip_zip()
+    assert sys.path == [other, "", str(tmp_path / "site")]

@@ -23,6 +23,7 @@ from sparktopic.cli import (
     word_sets,
 )
 from sparktopic.cli.command import as_command
+from sparktopic.unzipped_spark import skip_zip
 
 _OBJECTS_PER_COLLECTION = 200_000
 
@@ -69,4 +70,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # Imports make a million objects that live to the end, which the collector would walk often.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
+    skip_zip()
     app(arguments, prog_name="sparktopic")
