@@ -22,7 +22,7 @@ from pipelines import race_from_text
 from processes import ROOT, SPARK_SUBMIT, SPARKTOPIC, watch, watch_compiled
 from reports import Report, command_line
 
-from sparktopic import class_archive, java
+from sparktopic import FittedTopics, class_archive, java
 from sparktopic.text.vocabulary import default_min_df
 
 INTERFACES = ("python", "cli", "spark-submit", "peers")
@@ -74,7 +74,14 @@ INPUTS = {
         racers={"tomotopy": 3},
     ),
     "long": Input("enwiki/part-05.parquet", "parquet", 10, _TOPICS, length=200_000),
-    "k500": Input("eswiki.parquet", "csv", 500, _TOPICS, language="spanish"),
+    "k500": Input(
+        "eswiki.parquet",
+        "csv",
+        500,
+        _TOPICS,
+        language="spanish",
+        racers={"tomotopy": 3, "tomotopy_beta": 3},
+    ),
     "20newsgroups": Input("20newsgroups.parquet", "parquet", 20, ("fit lda",), max_vocab=20_000),
     "enwiki": Input(
         "enwiki",
@@ -82,7 +89,7 @@ INPUTS = {
         64,
         _TOPICS,
         patience=20,
-        racers={"tomotopy": 6, "bigartm_online": 6, "gensim_multicore": 20, "mllib_online": 20},
+        racers={"tomotopy": 5, "bigartm_online": 5, "gensim_multicore": 20, "mllib_online": 20},
         more_peers=("mllib_transform",),
     ),
 }
@@ -118,7 +125,14 @@ class Bench:
         job, given, feature = self.job, self.given, FEATURES[name]
         if name == "fit lda":
             min_df = default_min_df(self.size["documents"])
-            text = Text(job.corpus, job.language, job.k, min_df, job.max_vocab)
+            text = Text(
+                job.corpus,
+                job.language,
+                job.k,
+                min_df,
+                job.max_vocab,
+                FittedTopics.load(job.lda).beta,
+            )
             return {
                 peer: race_from_text(peer, text, job.lda, self.held_out, seconds, ratio)
                 for peer, ratio in given.racers.items()

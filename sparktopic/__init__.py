@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from sparktopic.topics.model import TopicModel
     from sparktopic.topics.scoring import coherence
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MODULES = {
     "embeddings.estimator": ["TopicWord2Vec"],

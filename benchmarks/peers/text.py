@@ -30,6 +30,7 @@ class Text:
     k: int
     min_df: int
     max_vocab: int
+    our_beta: float
     seed: int = 0
 
     def tokens(self) -> list[str]:

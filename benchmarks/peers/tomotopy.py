@@ -1,4 +1,7 @@
-"""tomotopy: collapsed Gibbs sampling, with an asymmetric α learned every ten sweeps."""
+"""tomotopy: collapsed Gibbs sampling, with an asymmetric α learned every ten sweeps.
+
+The variant `beta` has our prior on words in place of its own default.
+"""
 
 from functools import partial
 
@@ -28,9 +31,9 @@ def topic_words(model: tomotopy.LDAModel, n_words: int) -> np.ndarray:
     return matrix
 
 
-def load_text(text: Text) -> tomotopy.LDAModel:
+def load_text(text: Text, priors: dict[str, float]) -> tomotopy.LDAModel:
     """It has no cap on the vocabulary, so it keeps every word that is in `min_df` documents."""
-    model = tomotopy.LDAModel(k=text.k, seed=text.seed, min_df=text.min_df, **PRIORS)
+    model = tomotopy.LDAModel(k=text.k, seed=text.seed, min_df=text.min_df, **priors)
     for line in filter(None, text.tokens()):
         model.add_doc(line.split())
     model.train(0, workers=local_cores())
@@ -42,15 +45,17 @@ def _own_topic_words(model: tomotopy.LDAModel) -> np.ndarray:
 
 
 def train(task: Task | Text, clock: Clock, variant: str) -> None:
+    priors = PRIORS
     if isinstance(task, Text):
-        model = load_text(task)
+        priors = PRIORS | ({"eta": task.our_beta} if variant == "beta" else {})
+        model = load_text(task, priors)
         settings, topics = {"words": list(model.used_vocabs)}, partial(_own_topic_words, model)
     else:
         model = load(task)
         settings, topics = {}, partial(topic_words, model, task.n_words)
     workers = local_cores()
     settings |= {"workers": workers, "optim_interval": model.optim_interval, "isa": tomotopy.isa}
-    clock.start(PRIORS | settings)
+    clock.start(priors | settings)
     sweeps = 1
     while True:
         model.train(sweeps, workers=workers)

@@ -147,6 +147,7 @@ class _TopicEstimator(Estimator[TopicModel], HasText, HasTopicColumns, HasCheckp
             "word_weight": "wordWeight",
         }
         given = {name: self._value(param) for name, param in names.items() if self.hasParam(param)}
+        given["limit_beta"] = "beta" in given and not self.isSet("topicConcentration")
         k = self._value("k")
         if isinstance(k, int):
             return TopicSettings(k, **given, **self._FIXED)

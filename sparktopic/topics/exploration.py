@@ -30,8 +30,8 @@ EXPLORING_STEPS, SETTLING_STEPS = 56, 40
 # Non-zeros for which steps are doubled: a smaller corpus needs no more, a larger pays too much.
 _WORTH_MORE_STEPS = range(100_000, 2_000_000)
 # Many topics leave few batches, and so many epochs. Where steps cover more non-zeros × topics than
-# this, they become fewer: down to a third, but to no fewer epochs than four batches get.
-_CHEAP_STEP, _LEAST_EFFORT, _ENOUGH_BATCHES = 30e6, 1 / 3, 4
+# this, they become fewer: down to a quarter of the usual number for each batch.
+_CHEAP_STEP, _ENOUGH_BATCHES = 30e6, 4
 _MOST_SURPLUS = 64
 
 
@@ -112,7 +112,7 @@ class Exploration:
         """Take about `steps` steps."""
         nonzeros = self.totals.word_nonzeros
         cost = sample_share(self.totals) * nonzeros / self.n_batches * state.counts.shape[1]
-        least = max(_LEAST_EFFORT, self.n_batches / _ENOUGH_BATCHES)
+        least = self.n_batches / _ENOUGH_BATCHES
         effort = min(max(_CHEAP_STEP / cost, least), 2 if nonzeros in _WORTH_MORE_STEPS else 1)
         steps = min(round(steps * effort), 4 * self.settings.max_iter)
         state.stepwise(self.sample, self._batches(steps))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from sparktopic.topics.seeds import SeedWords, seeded_ids
 
 MOST_TOPICS = 4096
 OPTIMIZERS = ("online", "em")
+# The prior on a topic's words, as a share of an average topic, beyond which it blurs topics.
+_PRIOR_SHARE = 0.05
+_USUAL_TOPICS = 64
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class TopicSettings:
     tol : stop once a pass changes the log-likelihood per token by less than this; None leaves
         it to `tolerance`
     seed_words : words that say what chosen topics are about
+    limit_beta : whether `suited_to` may lower beta
     """
 
     k: int = 32
@@ -36,6 +40,7 @@ class TopicSettings:
     tol: float | None = None
     seed: int = 0
     seed_words: SeedWords = ()
+    limit_beta: bool = False
 
     def __post_init__(self) -> None:
         priors_fit = all(0 <= prior <= 1e9 for prior in (*self.alpha, self.beta))
@@ -88,11 +93,17 @@ class TopicSettings:
     def has_alpha(self) -> bool:
         return any(self.alpha)
 
+    def suited_to(self, word_counts: np.ndarray) -> "TopicSettings":
+        """With a lower beta if that is allowed, and the topics are many for so little text."""
+        if not self.limit_beta or self.optimizer != "online":
+            return self
+        return replace(self, beta=min(self.beta, _PRIOR_SHARE * float(word_counts.mean()) / self.k))
+
     def tolerance(self, word_nonzeros: int) -> float:
         """By default, the tuned schedule stops sooner where passes cost more."""
         if self.tol is not None:
             return self.tol
-        by_size = min(max(3e-10 * word_nonzeros, 2e-4), 3e-3)
+        by_size = min(max(3e-10 * word_nonzeros * max(1, self.k / _USUAL_TOPICS), 2e-4), 3e-3)
         return by_size if self.optimizer == "online" else 2e-4
 
     def first_alpha(self, n_topics: int) -> np.ndarray:

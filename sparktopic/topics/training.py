@@ -97,6 +97,7 @@ class Features:
         """Fit topics. Steps over at most `local_limit` non-zeros run on the driver."""
         seeds = Seeds.resolve(settings.seed_words, self.encoder, settings.k)
         data, totals = self.measured(settings, local_limit)
+        settings = settings.suited_to(totals.counts[: totals.n_words])
         if settings.optimizer == "online":
             estimate = fit_online(data, totals, settings, local_limit, seeds, checkpoint, started)
         else:
@@ -173,7 +174,7 @@ def fit_corpus(
         seeds = Seeds.resolve(settings.seed_words, corpus.encoder, settings.k)
         with Features.of(corpus, None) as words:
             data, totals = words.measured(replace(settings, word_weight=1), local_limit)
-            return search(data, totals, settings, local_limit, seeds)
+            return search(data, totals, settings.suited_to(totals.counts), local_limit, seeds)
 
     with (
         progress.in_background(search_words) if is_early else nullcontext() as started,

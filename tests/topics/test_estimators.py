@@ -312,3 +312,12 @@ def test_much_text_in_arrows_chunks_gives_the_same_model_and_columns(monkeypatch
     np.testing.assert_array_equal(
         np.stack(model.transform(frame)["topicDistribution"]), expected.infer(TEXTS)
     )
+
+
+def test_the_default_prior_on_words_stays_a_small_part_of_a_topic():
+    texts = [" ".join(f"w{(7 * row + place) % 500}" for place in range(10)) for row in range(80)]
+    frame = pd.DataFrame({"text": texts})
+    fitted = st.LDA(k=40, maxIter=2).fit(frame).fitted
+    assert fitted.beta * fitted.n_words == pytest.approx(0.05 * 800 / 40)
+    assert st.LDA(k=2, maxIter=2).fit(frame).fitted.beta == 0.01
+    assert st.LDA(k=40, maxIter=2, topicConcentration=0.01).fit(frame).fitted.beta == 0.01
