@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 
 from sparktopic.java import spark_version
 from sparktopic.partitions import local_cores
@@ -64,7 +65,7 @@ def for_session(given: Mapping[str, str]) -> dict[str, str]:
     if is_local(given["spark.master"]):
         settings |= LOCAL
         # The daemon starts before files that are shipped with a job can be imported.
-        if os.path.isfile(__file__) and "spark.pyspark.python" not in given:
+        if Path(__file__).is_file() and "spark.pyspark.python" not in given:
             settings["spark.python.daemon.module"] = "sparktopic.unzipped_spark"
         if spark_version() >= (4, 1) and os.name == "posix":
             settings |= _unix_sockets()
