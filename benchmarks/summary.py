@@ -37,7 +37,11 @@ def spelt(run: dict[str, Any], our_seconds: float) -> str:
     ratio, is_more = ratio_of(run, our_seconds)
     if run.get("at_most"):
         return f"{ratio:.1f}× to {run['at_most']:.1f}×"
-    return f"over {int(ratio * 10) / 10:g}×" if is_more else f"{ratio:.1f}×"
+    return (
+        f"over {int(ratio) if ratio > 10 else int(ratio * 10) / 10:g}×"
+        if is_more
+        else f"{ratio:.1f}×"
+    )
 
 
 def cost(run: dict[str, Any] | None) -> str:

@@ -15,7 +15,11 @@ LOOPBACK = "127.0.0.1"
 
 # The JVM only moves bytes between files and Python, so its optimising compiler costs more time
 # than it wins back. Without that compiler the code cache would shrink to 48 MB.
-JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+# Little stays in its heap, so the collector may run more often, and give memory back to Python.
+JVM_OPTIONS = (
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m "
+    "-XX:GCTimeRatio=4 -XX:MinHeapFreeRatio=10 -XX:MaxHeapFreeRatio=30"
+)
 
 EVERYWHERE = {
     "spark.app.name": "sparktopic",

@@ -53,12 +53,6 @@ def demo(
     """Run the whole pipeline on 300 news stories and 106 Wikipedia articles."""
     news, model, page = shipped(NEWS), str(out / "news-model"), (out / "report.html").absolute()
     steps = _on_news(news, model, out, cluster) | _on_wikipedia(out, str(page), cluster)
-    # These start Spark, which every later step would then use.
-    sets, mixtures = str(out / "news-sets.csv"), str(out / "news-topics.csv")
-    steps["mine"] = word_sets.mine(
-        news, sets, MiningOptions(), TextOptions(), cluster, overwrite=True
-    )
-    steps["transform"] = topics.transform(model, news, mixtures, cluster, overwrite=True)
 
     parts: list[Any] = []
     for name, title in _TITLES.items():
@@ -72,8 +66,11 @@ def _on_news(
 ) -> dict[str, Result]:
     predictor, index, mining = str(out / "news-language"), str(out / "news-index"), MiningOptions()
     options = language.LanguageOptions(topics=10), language.LanguageTextOptions()
+    sets, mixtures = str(out / "news-sets.csv"), str(out / "news-topics.csv")
     return {
+        "mine": word_sets.mine(news, sets, mining, TextOptions(), cluster, overwrite=True),
         "fit": _fit(news, model, 10, cluster),
+        "transform": topics.transform(model, news, mixtures, cluster, overwrite=True),
         "evaluate": quality.evaluate(model, news, cluster),
         "language": language.fit(news, predictor, *options, mining, cluster, overwrite=True),
         "next": language.next_words(predictor, _HISTORY, top=5),

@@ -147,6 +147,7 @@ KINDS = {
         TopicWord2Vec={"k": [2, 3], "vectorSize": 8},
     ),
     "pipeline-model": Kind(pipeline, lambda path: transformed(PipelineModel.load(path))),
+    "bm25-index": Kind(lambda: st.SearchIndex(numModels=0).fit(corpus()), search_answers),
     "steered-topic-model": Kind(steered_model, topic_answers),
     "language-model": Kind(
         lambda: st.LanguageModel(k=3, maxSets=20).fit(corpus()), language_answers
