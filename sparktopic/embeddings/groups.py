@@ -12,7 +12,6 @@ import numpy as np
 from sparktopic.embeddings.sentences import term_block
 from sparktopic.text.blocks import Block
 from sparktopic.text.tokeniser import Tokenised
-from sparktopic.topics.counts import count_features
 from sparktopic.topics.fitted import FittedTopics
 
 #: The paper's candidate topics of a context have a posterior above this.
@@ -93,7 +92,7 @@ class TopicGroup:
 
     def mixtures_of_terms(self, block: Block) -> np.ndarray:
         """The same, for a block of the topic model's word ids."""
-        return self._over_words.mixtures(count_features(block, self.model.n_words))
+        return self._over_words.mixtures(self._over_words.count_block(block))
 
     def without_vectors(self) -> TopicGroup:
         """The topic model alone, to send to executors that need no more."""

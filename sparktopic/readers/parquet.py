@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -10,7 +9,7 @@ import pyarrow.parquet as pq
 from pyarrow import types
 
 from sparktopic.filesystems import explained
-from sparktopic.partitions import local_cores
+from sparktopic.partitions import in_threads
 from sparktopic.readers.names import ID_NAMES
 from sparktopic.readers.schema import RECORD_ID, numbered
 from sparktopic.readers.store import File
@@ -71,8 +70,7 @@ def read_here(files: Sequence[File], most_bytes: float, room: float) -> pa.Table
                 room -= size
         return batches
 
-    with ThreadPoolExecutor(local_cores()) as pool:
-        found = [batch for batches in pool.map(read, groups) for batch in batches]
+    found = [batch for batches in in_threads(read, groups) for batch in batches]
     return pa.Table.from_batches(found) if found and room >= 0 else None
 
 

@@ -11,7 +11,7 @@ from pyarrow import types
 
 from sparktopic.errors import InputError
 from sparktopic.filesystems import Place, explained
-from sparktopic.partitions import LocalPartitions, local_cores
+from sparktopic.partitions import in_threads, local_cores
 from sparktopic.tables import rows
 
 _BATCH_BYTES = 4 << 20
@@ -57,7 +57,7 @@ class PartWriter(NamedTuple):
             run = batches[len(batches) * number // count : len(batches) * (number + 1) // count]
             return self.write(number, (batch.cast(schema) for batch in run))
 
-        return sum(LocalPartitions(range(count), count).map(write).collect())
+        return sum(in_threads(write, range(count)))
 
 
 def _fed(write: Callable[[pa.RecordBatch], Any], batches: Iterator[pa.RecordBatch]) -> int:
